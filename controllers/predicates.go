@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -17,7 +18,7 @@ func WhenEdited() predicate.Predicate {
 		return was.GetGeneration() != is.GetGeneration() || was.GetUID() != is.GetUID() ||
 			!was.GetDeletionTimestamp().Equal(is.GetDeletionTimestamp()) ||
 			!maps.Equal(was.GetAnnotations(), is.GetAnnotations()) || !maps.Equal(was.GetLabels(), is.GetLabels()) ||
-			!slices.Equal(was.GetFinalizers(), is.GetFinalizers()) || len(was.GetOwnerReferences()) != len(is.GetOwnerReferences())
+			!slices.Equal(was.GetFinalizers(), is.GetFinalizers()) || !equality.Semantic.DeepEqual(was.GetOwnerReferences(), is.GetOwnerReferences())
 	}}
 }
 
