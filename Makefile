@@ -10,6 +10,8 @@ VERSION ?= v3.0.0-alpha.1
 IMAGE ?= example.com/ballast/manager:$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 RELEASE_DIR ?= out
+# The commit that later trees must stay compatible with. Only the record-* targets need it in the git history.
+RELEASED ?= f952b92
 
 ##@ Try it
 
@@ -51,6 +53,10 @@ generate: bin/controller-gen bin/crd-ref-docs ## Regenerate deep copies, CRDs, R
 		--templates-dir=hack/apidocs/templates --output-path=docs/api.md
 	go run ./hack/fielddocs docs/fields.md
 
+.PHONY: record-api
+record-api: bin/apicheck ## Record the API of the commit RELEASED, for verify-api
+	hack/with-release.sh "$(RELEASED)" sh -c 'bin/apicheck record "$$RELEASED_TREE" hack/released hack/runtimeapi/main.go'
+
 .PHONY: help
 help: ## List these targets
 	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' Makefile
@@ -80,6 +86,7 @@ test: test-unit test-bootscript test-e2e ## Run the unit, API-server and end-to-
 .PHONY: test-unit
 test-unit: bin/kustomize ## Run the unit and API-server tests
 	go test -count=1 -p 1 ./...
+	go test -C hack/tools/apicheck -count=1 .
 
 .PHONY: test-e2e
 test-e2e: sandbox-programs bin/clusterctl bin/ballast ## Run the end-to-end tests (FOCUS=regexp for some of them)
@@ -115,14 +122,23 @@ bench: build bin/kustomize bin/cluster-api-core.yaml ## Measure the manager with
 .PHONY: lint
 lint: bin/golangci-lint ## Run golangci-lint on all code, tests included
 	bin/golangci-lint run ./...
+	cd hack/tools/apicheck && "$(CURDIR)/bin/golangci-lint" run .
 
 .PHONY: vet
 vet: ## Run go vet on all code, tests included
 	go vet -tags e2e ./...
+	go vet -C hack/tools/apicheck .
 
 .PHONY: verify
-verify: bin/controller-gen bin/crd-ref-docs ## Fail if a generated file is stale
+verify: verify-generated verify-api ## Run both checks below
+
+.PHONY: verify-generated
+verify-generated: bin/controller-gen bin/crd-ref-docs ## Fail if a generated file is stale
 	@hack/verify-generated.sh
+
+.PHONY: verify-api
+verify-api: bin/apicheck build bin/ballast ## Fail if the released Go API, CRDs, flags, commands or metrics are broken
+	@bin/apicheck verify . hack/released hack/runtimeapi/main.go
 
 # Each tool is pinned by a module of its own under hack/tools, and is rebuilt when that changes.
 
@@ -136,6 +152,9 @@ define build-tool
 @go build -C $(<D) -o "$(CURDIR)/$@" $(1)
 @touch $@
 endef
+
+bin/apicheck: $(call pins,apicheck) $(wildcard hack/tools/apicheck/*.go)
+	$(call build-tool,.)
 
 bin/controller-gen: $(call pins,controller-gen)
 	$(call build-tool,sigs.k8s.io/controller-tools/cmd/controller-gen)

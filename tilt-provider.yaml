@@ -4,4 +4,4 @@ config:
   image: example.com/ballast/manager
   label: Ballast
   go_main: . # The default, main.go, would leave out flags.go.
-  live_reload_deps: [main.go, flags.go, go.mod, go.sum, api, controllers, exp, pkg]
+  live_reload_deps: [main.go, flags.go, go.mod, go.sum, api, controllers, exp, internal, pkg]
