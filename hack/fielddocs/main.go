@@ -8,10 +8,10 @@ import (
 	"os"
 	"strings"
 
-	"example.com/ballast/v3/pkg/webhooks"
+	"example.com/ballast/v3/internal/validation"
 )
 
-const marker = "<!-- `make generate` writes the rest of this page from pkg/webhooks/unsupported_fields.go. -->\n"
+const marker = "<!-- `make generate` writes the rest of this page from internal/validation/unsupported_fields.go. -->\n"
 
 func main() {
 	if len(os.Args) != 2 {
@@ -26,7 +26,7 @@ func main() {
 		log.Fatalf("%s lacks the line %s", os.Args[1], marker)
 	}
 	text += marker + "\n| Kind | Field | Why | What to do | Left as it is | Not deleted |\n|---|---|---|---|---|---|\n"
-	for _, f := range webhooks.UnsupportedFields {
+	for _, f := range validation.UnsupportedFields {
 		var governs []string
 		for _, condition := range f.Governs {
 			governs = append(governs, "`"+condition+"`")

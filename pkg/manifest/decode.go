@@ -20,7 +20,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
-	"example.com/ballast/v3/pkg/webhooks"
+	"example.com/ballast/v3/internal/validation"
 )
 
 // Scheme holds the kinds that Decode knows.
@@ -54,7 +54,7 @@ func (o Object) Decode() (object client.Object, warnings []string, err error) {
 	object.SetNamespace(o.GetNamespace())
 	object.SetManagedFields(nil)
 	if !o.Stored() {
-		warnings, err = webhooks.Admit(object)
+		warnings, err = validation.Admit(object)
 	}
 	if err != nil {
 		return nil, nil, o.explainRefusal(err)

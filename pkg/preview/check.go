@@ -11,8 +11,8 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/manifest"
-	"example.com/ballast/v3/pkg/webhooks"
 )
 
 // check returns what there is to say of an object without asking AWS. It also returns the object as its Go type, if
@@ -45,18 +45,18 @@ func unsupportedIn(object client.Object) field.ErrorList {
 	switch object := object.(type) {
 	case *infrav1.AWSCluster:
 		if !annotations.IsExternallyManaged(object) {
-			return webhooks.UnsupportedInAWSCluster(&object.Spec)
+			return validation.UnsupportedInAWSCluster(&object.Spec)
 		}
 	case *infrav1.AWSMachine:
-		return webhooks.UnsupportedInAWSMachine(&object.Spec)
+		return validation.UnsupportedInAWSMachine(&object.Spec)
 	case *expv1.AWSMachinePool:
-		return webhooks.UnsupportedInAWSMachinePool(&object.Spec)
+		return validation.UnsupportedInAWSMachinePool(&object.Spec)
 	case *expv1.AWSMachinePoolTemplate:
-		inTemplate = webhooks.UnsupportedInAWSMachinePool(&object.Spec.Template.Spec)
+		inTemplate = validation.UnsupportedInAWSMachinePool(&object.Spec.Template.Spec)
 	case *infrav1.AWSClusterTemplate:
-		inTemplate = webhooks.UnsupportedInAWSCluster(&object.Spec.Template.Spec)
+		inTemplate = validation.UnsupportedInAWSCluster(&object.Spec.Template.Spec)
 	case *infrav1.AWSMachineTemplate:
-		inTemplate = webhooks.UnsupportedInAWSMachine(&object.Spec.Template.Spec)
+		inTemplate = validation.UnsupportedInAWSMachine(&object.Spec.Template.Spec)
 	}
 	for _, use := range inTemplate {
 		use.Field = "spec.template." + use.Field

@@ -15,15 +15,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 )
 
-// defaultingWebhook serves mutate, which gets the stored object (nil on create) and the incoming one. Unlike
-// controller-runtime's defaulter it patches only what mutate changed. Decoding and encoding alone would turn a
-// forgotten fromPort into 0, which opens more ports than meant, and respell a duration that a GitOps tool owns.
-func defaultingWebhook[T any, P interface {
-	*T
-	lenientlyDecoded
-}](scheme *runtime.Scheme, mutate func(stored, incoming P) error) *admission.Webhook {
+// lenientlyDecoded is a kind whose decoding leaves out what it cannot read.
+type lenientlyDecoded[T any] interface {
+	object[T]
+	GetUnreadable() infrav1.Unreadable
+}
+
+// defaultingWebhook serves one kind's defaults. Unlike controller-runtime's defaulter it patches only what the rules
+// changed. Decoding and encoding alone would turn a forgotten fromPort into 0, which opens more ports than meant, and
+// rewrite a duration that a GitOps tool owns.
+func defaultingWebhook[T any, P lenientlyDecoded[T]](scheme *runtime.Scheme, rules validation.Rules[P]) *admission.Webhook {
 	decoder := admission.NewDecoder(scheme)
 	handle := func(_ context.Context, req admission.Request) admission.Response {
 		var stored P
@@ -40,8 +44,8 @@ func defaultingWebhook[T any, P interface {
 			return admission.Errored(http.StatusBadRequest, err)
 		}
 		decoded := incoming.DeepCopyObject()
-		unreadable := refusal(req.Kind.Kind, req.Name, newlyUnreadable(tolerated, incoming.GetUnreadable()))
-		if err := cmp.Or(unreadable, mutate(stored, incoming)); err != nil {
+		unreadable := validation.RefuseUnreadable(req.Kind.Kind, req.Name, tolerated, incoming.GetUnreadable())
+		if err := cmp.Or(unreadable, rules.Default(stored, incoming)); err != nil {
 			response := admission.Denied(err.Error())
 			if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 				response.Result = &status.ErrStatus

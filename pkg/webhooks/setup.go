@@ -1,5 +1,4 @@
-// Package webhooks defaults and validates Ballast's objects at admission. The rules are pure functions, so that
-// controllers can apply them to objects that were stored without passing through here.
+// Package webhooks serves the defaults and validation of Ballast's objects at admission.
 package webhooks
 
 import (
@@ -9,9 +8,9 @@ import (
 
 	"k8s.io/component-base/featuregate"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/feature"
 )
 
@@ -32,28 +31,39 @@ import (
 // +kubebuilder:webhook:name=validation.awsclusterroleidentity.infrastructure.cluster.x-k8s.io,mutating=false,path=/validate-infrastructure-cluster-x-k8s-io-v1beta2-awsclusterroleidentity,groups=infrastructure.cluster.x-k8s.io,versions=v1beta2,resources=awsclusterroleidentities,verbs=create;update,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,admissionReviewVersions=v1
 // +kubebuilder:webhook:name=validation.awsclusterstaticidentity.infrastructure.cluster.x-k8s.io,mutating=false,path=/validate-infrastructure-cluster-x-k8s-io-v1beta2-awsclusterstaticidentity,groups=infrastructure.cluster.x-k8s.io,versions=v1beta2,resources=awsclusterstaticidentities,verbs=create;update,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,admissionReviewVersions=v1
 
-// Setup registers every webhook with the manager, whose scheme must hold the API types.
+// Setup registers every webhook with the manager, whose scheme must have the API types.
 func Setup(mgr ctrl.Manager, gates featuregate.FeatureGate) error {
+	pool := validation.DisabledPool
+	if gates.Enabled(feature.MachinePool) {
+		pool = validation.Pool
+	}
 	return errors.Join(
-		register(mgr, clusterKind, defaultAWSCluster, clusterValidator{}),
-		register(mgr, clusterTemplateKind, respellAWSClusterTemplate, clusterTemplateValidator{}),
-		register(mgr, machineKind, defaultAWSMachine, machineValidator{}),
-		register(mgr, machineTemplateKind, respellAWSMachineTemplate, machineTemplateValidator{}),
-		register(mgr, poolKind, respellAWSMachinePool, poolValidator{gateOff: !gates.Enabled(feature.MachinePool)}),
-		register(mgr, poolTemplateKind, respellAWSMachinePoolTemplate, poolTemplateValidator{}),
-		ctrl.NewWebhookManagedBy(mgr, &infrav1.AWSClusterControllerIdentity{}).WithValidator(controllerIdentityValidator{}).Complete(),
-		ctrl.NewWebhookManagedBy(mgr, &infrav1.AWSClusterRoleIdentity{}).WithValidator(roleIdentityValidator{}).Complete(),
-		ctrl.NewWebhookManagedBy(mgr, &infrav1.AWSClusterStaticIdentity{}).WithValidator(staticIdentityValidator{}).Complete(),
+		registerBoth(mgr, validation.Cluster),
+		registerBoth(mgr, validation.ClusterTemplate),
+		registerBoth(mgr, validation.Machine),
+		registerBoth(mgr, validation.MachineTemplate),
+		registerBoth(mgr, pool),
+		registerBoth(mgr, validation.PoolTemplate),
+		registerValidating(mgr, validation.ControllerIdentity),
+		registerValidating(mgr, validation.RoleIdentity),
+		registerValidating(mgr, validation.StaticIdentity),
 	)
 }
 
-func register[T any, P interface {
-	*T
-	lenientlyDecoded
-}](mgr ctrl.Manager, kind string, mutate func(stored, incoming P) error, validator admission.Validator[P]) error {
-	mgr.GetWebhookServer().Register("/mutate-infrastructure-cluster-x-k8s-io-v1beta2-"+strings.ToLower(kind), defaultingWebhook(mgr.GetScheme(), mutate))
-	if err := ctrl.NewWebhookManagedBy(mgr, P(new(T))).WithValidator(validator).Complete(); err != nil {
-		return fmt.Errorf("registering the %s webhook: %w", kind, err)
+func registerBoth[T any, P lenientlyDecoded[T]](mgr ctrl.Manager, rules validation.Rules[P]) error {
+	mgr.GetWebhookServer().Register("/mutate-infrastructure-cluster-x-k8s-io-v1beta2-"+strings.ToLower(rules.Kind()), defaultingWebhook(mgr.GetScheme(), rules))
+	return registerValidating(mgr, rules)
+}
+
+func registerValidating[T any, P object[T]](mgr ctrl.Manager, rules validation.Rules[P]) error {
+	if err := ctrl.NewWebhookManagedBy(mgr, P(new(T))).WithValidator(validator[P]{rules}).Complete(); err != nil {
+		return fmt.Errorf("registering the %s webhook: %w", rules.Kind(), err)
 	}
 	return nil
+}
+
+// object is a pointer to an API type.
+type object[T any] interface {
+	*T
+	client.Object
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/gomega"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/loadbalancer"
 	"example.com/ballast/v3/pkg/naming"
@@ -18,7 +19,6 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 	"example.com/ballast/v3/pkg/securitygroup"
 	"example.com/ballast/v3/pkg/services"
-	"example.com/ballast/v3/pkg/webhooks"
 	"example.com/ballast/v3/test/fakeaws"
 )
 
@@ -126,7 +126,7 @@ func (c *Cluster) Delete() {
 
 func (c *Cluster) desired() cluster.Desired {
 	spec := c.Spec.DeepCopy()
-	webhooks.DefaultAWSClusterSpec(spec)
+	validation.DefaultAWSClusterSpec(spec)
 	return cluster.Desired{
 		Owner: c.Owner, Spec: spec, APIPort: cmp.Or(spec.ControlPlaneEndpoint.Port, c.APIPort),
 		AppliedTags: cluster.ReadAppliedTags(c.appliedTags), MarkSharedSubnets: c.MarkSharedSubnets, MachineZones: c.MachineZones,

@@ -1,0 +1,60 @@
+package validation
+
+import (
+	"net/netip"
+	"strings"
+)
+
+const (
+	anyIPv4 = "0.0.0.0/0"
+	anyIPv6 = "::/0"
+
+	// The prefix lengths that AWS allows for a VPC or a subnet.
+	widestNetwork, narrowestNetwork = 16, 28
+)
+
+// networkRange returns the range of a VPC or a subnet with its host bits cleared. It is invalid if AWS would refuse it.
+func networkRange(cidr string) netip.Prefix {
+	prefix, err := netip.ParsePrefix(cidr)
+	if err != nil || !prefix.Addr().Is4() || prefix.Bits() < widestNetwork || prefix.Bits() > narrowestNetwork {
+		return netip.Prefix{}
+	}
+	return prefix.Masked()
+}
+
+func validateNetworkCIDR(cidr string, path location) {
+	if validateCIDR(cidr, path) && !networkRange(cidr).IsValid() {
+		path.invalid(cidr, "AWS does not allow this range; write an IPv4 range from /%d to /%d", widestNetwork, narrowestNetwork)
+	}
+}
+
+func validateCIDR(cidr string, path location) (valid bool) {
+	if _, err := netip.ParsePrefix(cidr); err == nil {
+		return true
+	}
+	if address, err := netip.ParseAddr(strings.TrimSpace(cidr)); err == nil {
+		path.invalid(cidr, "the prefix length is missing; for this one address write %q", netip.PrefixFrom(address, address.BitLen()))
+	} else {
+		path.invalid(cidr, `not a CIDR block; write an address and a prefix length, such as "10.0.0.0/16"`)
+	}
+	return false
+}
+
+func validateCIDRs(cidrs []string, path location) {
+	for i, cidr := range cidrs {
+		validateCIDR(cidr, path.Index(i))
+	}
+}
+
+func isIPv6(cidr string) bool {
+	prefix, err := netip.ParsePrefix(cidr)
+	return err == nil && prefix.Addr().Is6()
+}
+
+// canonicalCIDR clears the host bits. Text that is no range comes back as it is.
+func canonicalCIDR(cidr string) string {
+	if prefix, err := netip.ParsePrefix(cidr); err == nil {
+		return prefix.Masked().String()
+	}
+	return cidr
+}

@@ -1,0 +1,57 @@
+package validation
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	infrav1 "example.com/ballast/v3/api/v1beta2"
+)
+
+const replaceTemplate = "create a new template and refer to that"
+
+// ClusterTemplate has the rules for an AWSClusterTemplate.
+var ClusterTemplate = Rules[*infrav1.AWSClusterTemplate]{
+	// No default is written: ClusterClass would own that value in every AWSCluster, over what the cluster already has.
+	mutate: func(stored, incoming *infrav1.AWSClusterTemplate, path location) {
+		was, now := &infrav1.AWSClusterSpec{}, &incoming.Spec.Template.Spec
+		if stored != nil {
+			was = &stored.Spec.Template.Spec
+		}
+		normalizeEnums(now)
+		normalizeProtocols(now)
+		reportNew(duplicateKeys, was, now, path.moveTo(templateSpecPath))
+	},
+	create: func(template *infrav1.AWSClusterTemplate, path location) {
+		validateClusterTemplate(template, path)
+		warnOfCluster(clusterFrom(template), infrav1.VPCStatus{}, path.moveTo(templateSpecPath))
+	},
+	update: func(stored, incoming *infrav1.AWSClusterTemplate, path location) {
+		reportNew(validateClusterTemplate, stored, incoming, path)
+	},
+	immutable: func(stored, incoming *infrav1.AWSClusterTemplate, path location) {
+		immutableFields(&clusterFrom(stored).Spec, &clusterFrom(incoming).Spec, replaceTemplate, path.moveTo(templateSpecPath))
+	},
+}
+
+// clusterFrom returns the defaulted cluster that a template makes when nothing patches it.
+func clusterFrom(template *infrav1.AWSClusterTemplate) *infrav1.AWSCluster {
+	resource := template.Spec.Template
+	return defaulted(&infrav1.AWSCluster{
+		ObjectMeta: metav1.ObjectMeta{Annotations: resource.ObjectMeta.Annotations},
+		Spec:       resource.Spec,
+	})
+}
+
+// validateClusterTemplate lets a template be incomplete. The patched AWSCluster is checked in full when it is created.
+func validateClusterTemplate(template *infrav1.AWSClusterTemplate, path location) {
+	cluster := clusterFrom(template)
+	validate := func(at location) { validateCluster(cluster, infrav1.VPCStatus{}, at) }
+	found := collect(templateSpecPath, validate)
+	if cluster.Spec.Network.VPC.ID == "" {
+		// A patch may name a VPC, so only what is wrong either way counts.
+		cluster.Spec.Network.VPC.ID = "vpc-00000000000000000"
+		onlyInNewVPC := found.without(collect(templateSpecPath, validate))
+		found = found.without(onlyInNewVPC)
+	}
+	path.include(found.except(isMissing))
+	validateTemplateMetadata(template.Spec.Template.ObjectMeta, path)
+}

@@ -1,0 +1,91 @@
+package validation
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	infrav1 "example.com/ballast/v3/api/v1beta2"
+)
+
+// Machine has the rules for an AWSMachine.
+var Machine = Rules[*infrav1.AWSMachine]{mutate: defaultMachine, create: validateNewMachine, update: validateMachineUpdate}
+
+func defaultMachine(stored, incoming *infrav1.AWSMachine, _ location) {
+	if stored != nil {
+		keepStoredMachineValues(&stored.Spec, &incoming.Spec)
+	}
+	DefaultAWSMachineSpec(&incoming.Spec)
+}
+
+// keepStoredMachineValues restores what the controller wrote when a manifest that lacks it replaces the object.
+func keepStoredMachineValues(stored, incoming *infrav1.AWSMachineSpec) {
+	// The controller clears the secret's location on purpose, but never the IDs. So an update that drops an ID too
+	// is a manifest that never had either.
+	replaced := (stored.ProviderID != "" && incoming.ProviderID == "") || (stored.InstanceID != "" && incoming.InstanceID == "")
+	if replaced && incoming.CloudInit.SecretPrefix == "" {
+		incoming.CloudInit.SecretPrefix, incoming.CloudInit.SecretCount = stored.CloudInit.SecretPrefix, stored.CloudInit.SecretCount
+	}
+	incoming.ProviderID = cmp.Or(incoming.ProviderID, stored.ProviderID)
+	incoming.InstanceID = cmp.Or(incoming.InstanceID, stored.InstanceID)
+}
+
+func validateNewMachine(machine *infrav1.AWSMachine, path location) {
+	spec := defaultedMachineSpec(&machine.Spec)
+	validateMachine(spec, path)
+	warnOfMachine(spec, path)
+}
+
+func validateMachineUpdate(stored, incoming *infrav1.AWSMachine, path location) {
+	was, now := defaultedMachineSpec(&stored.Spec), defaultedMachineSpec(&incoming.Spec)
+	changed := collect(path.path, func(at location) {
+		immutableFields(launchSettings(was), launchSettings(now), "replace the machine", at)
+	})
+	path.include(changed.except(correcting(stored.Unreadable)))
+	reportNew(validateMachine, was, now, path)
+}
+
+// ValidateAWSMachineSpec returns what would keep a defaulted spec from being launched.
+func ValidateAWSMachineSpec(spec *infrav1.AWSMachineSpec, path *field.Path) field.ErrorList {
+	return apply(validateMachineSpec, spec, path).errors()
+}
+
+func validateMachineSpec(spec *infrav1.AWSMachineSpec, path location) {
+	validateEnums(spec, nil, path)
+	validateImage(spec, path)
+	validateMachineTags(spec.AdditionalTags, path.Child("additionalTags"))
+	validateMetadataOptions(spec.InstanceMetadataOptions, path.Child("instanceMetadataOptions"))
+	validateMachineNetwork(spec, path)
+	validateVolumes(spec, path)
+	validateMarket(spec, path)
+	validatePlacement(spec, path)
+	validateCloudInit(spec, path.Child("cloudInit"))
+	validateIgnition(spec.Ignition, path.Child("ignition"))
+}
+
+// validateMachine refuses unsupported fields too.
+func validateMachine(spec *infrav1.AWSMachineSpec, path location) {
+	validateMachineSpec(spec, path)
+	path.add(refuseUses(usesIn(spec, path.path, machineKind))...)
+}
+
+func validateMetadataOptions(options *infrav1.InstanceMetadataOptions, path location) {
+	if options != nil && options.InstanceMetadataTags == infrav1.ToggleEnabled {
+		path.Child("instanceMetadataTags").invalid(options.InstanceMetadataTags,
+			`AWS then forbids "/" in tag keys, which the tags that mark the cluster's instances have; write "disabled"`)
+	}
+}
+
+func warnOfMachine(spec *infrav1.AWSMachineSpec, path location) {
+	path.Child("subnet").warnIf(len(spec.NetworkInterfaces) > 0 && !emptyReference(spec.Subnet),
+		"has no effect, as the first of networkInterfaces decides the subnet")
+	warnOfRootDevice(spec.RootVolume, path)
+	path.Child("instanceMetadataOptions", "httpEndpoint").warnIf(spec.InstanceMetadataOptions.HTTPEndpoint == infrav1.ToggleDisabled,
+		"an instance reads its user data and credentials there, so an ordinary image will not join the cluster")
+	if ignition := spec.Ignition; ignition != nil {
+		path.Child("uncompressedUserData").warnIf(spec.UncompressedUserData != nil && !*spec.UncompressedUserData,
+			"has no effect, as Ignition data is never compressed")
+		path.Child("ignition").warnIf(ignition.StorageType == infrav1.IgnitionStorageUnencryptedUserData && (ignition.Proxy != nil || ignition.TLS != nil),
+			"proxy and tls have no effect with UnencryptedUserData, as nothing is fetched")
+	}
+}

@@ -1,0 +1,36 @@
+package validation
+
+import infrav1 "example.com/ballast/v3/api/v1beta2"
+
+// MachineTemplate has the rules for an AWSMachineTemplate.
+var MachineTemplate = Rules[*infrav1.AWSMachineTemplate]{
+	// No default is written, since ClusterClass could take it for a change and roll machines. Only the case of enums
+	// is corrected: the schema refuses any other, so no stored template has one.
+	mutate: func(_, incoming *infrav1.AWSMachineTemplate, _ location) {
+		normalizeEnums(&incoming.Spec.Template.Spec)
+	},
+	create: func(template *infrav1.AWSMachineTemplate, path location) {
+		validateMachineTemplate(template, path)
+		warnOfMachine(defaultedMachineSpec(&template.Spec.Template.Spec), path.moveTo(templateSpecPath))
+	},
+	update: func(stored, incoming *infrav1.AWSMachineTemplate, path location) {
+		reportNew(validateMachineTemplate, stored, incoming, path)
+	},
+	immutable: func(stored, incoming *infrav1.AWSMachineTemplate, path location) {
+		was, now := canonicalMachineSpec(&stored.Spec.Template.Spec), canonicalMachineSpec(&incoming.Spec.Template.Spec)
+		immutableFields(was, now, replaceTemplate, path.moveTo(templateSpecPath))
+	},
+}
+
+// validateMachineTemplate refuses what would be refused in a machine, and what belongs to one machine alone.
+func validateMachineTemplate(template *infrav1.AWSMachineTemplate, path location) {
+	const ofOneMachine = "belongs to one machine, and Ballast fills it in; remove it from the template"
+	spec, at := defaultedMachineSpec(&template.Spec.Template.Spec), path.moveTo(templateSpecPath)
+	at.Child("providerID").forbiddenIf(spec.ProviderID != "", ofOneMachine)
+	at.Child("instanceID").forbiddenIf(spec.InstanceID != "", ofOneMachine)
+	at.Child("cloudInit", "secretPrefix").forbiddenIf(spec.CloudInit.SecretPrefix != "", ofOneMachine)
+	at.Child("cloudInit", "secretCount").forbiddenIf(spec.CloudInit.SecretCount != 0, ofOneMachine)
+	spec.CloudInit.SecretPrefix, spec.CloudInit.SecretCount = "", 0 // one error each is enough
+	validateMachine(spec, at)
+	validateTemplateMetadata(template.Spec.Template.ObjectMeta, path)
+}

@@ -1,0 +1,158 @@
+package validation
+
+import (
+	"cmp"
+	"math/bits"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	infrav1 "example.com/ballast/v3/api/v1beta2"
+)
+
+// mostZones is the number of availability zones in the largest region. A higher limit uses no more.
+const mostZones = 6
+
+var (
+	resourceIDSuffix = regexp.MustCompile(`^[0-9a-z][0-9a-z-]*$`)
+	// awsSubnetID tells an ID from a name such as subnet-public-a.
+	awsSubnetID = regexp.MustCompile(`^subnet-[0-9a-f]{8,17}$`)
+)
+
+// ownsVPC reports whether the VPC is known to be Ballast's: yet to be created, or observed as the cluster's own.
+func ownsVPC(network *infrav1.NetworkSpec, observed infrav1.VPCStatus) bool {
+	return network.VPC.ID == "" || observed.Managed
+}
+
+func validateResourceID(id, prefix string, path location) {
+	if suffix, ok := strings.CutPrefix(id, prefix); !ok || !resourceIDSuffix.MatchString(suffix) {
+		path.invalid(id, "not an ID of the right kind; write one such as %q", prefix+"0123456789abcdef0")
+	}
+}
+
+func validateNetwork(spec *infrav1.AWSClusterSpec, observed infrav1.VPCStatus, root location) {
+	network, owned, path := &spec.Network, ownsVPC(&spec.Network, observed), networkIn(root)
+	cidr := cmp.Or(network.VPC.CIDRBlock, observed.CIDRBlock, infrav1.DefaultVPCCIDRBlock)
+	vpcRange := networkRange(cidr)
+	validateNetworkCIDR(cidr, path.Child("vpc", "cidrBlock"))
+	if network.VPC.ID != "" {
+		validateResourceID(network.VPC.ID, "vpc-", path.Child("vpc", "id"))
+	}
+	var taken []netip.Prefix
+	if owned || network.VPC.CIDRBlock != "" || observed.CIDRBlock != "" {
+		taken = append(taken, vpcRange)
+	}
+	validateSecondaryRanges(network.VPC.SecondaryCIDRBlocks, taken, path.Child("vpc", "secondaryCidrBlocks").governs(rangeParts))
+	for i, subnet := range network.Subnets {
+		at := path.Child("subnets").Index(i)
+		validateSubnet(subnet, spec.Region, at)
+		validateSubnetSource(subnet, network.VPC.ID, owned, at)
+	}
+	validateEgress(spec, observed, root)
+	switch {
+	case !owned:
+		// The user's subnets exist already, and may lie in any of the VPC's ranges.
+	case len(network.Subnets) == 0:
+		validateDefaultLayout(network.VPC, vpcRange, path.Child("vpc"))
+	default:
+		validateLayout(network, vpcRange, path.Child("subnets"))
+	}
+}
+
+// validateSecondaryRanges takes a range that is written twice as one.
+func validateSecondaryRanges(blocks []infrav1.VPCCIDRBlock, taken []netip.Prefix, path location) {
+	for i, block := range blocks {
+		prefix, at := networkRange(block.IPv4CIDRBlock), path.Index(i).Child("ipv4CidrBlock")
+		validateNetworkCIDR(block.IPv4CIDRBlock, at)
+		if other := slices.IndexFunc(taken, prefix.Overlaps); other >= 0 && taken[other] != prefix {
+			at.invalid(block.IPv4CIDRBlock, "overlaps the VPC's range %s; write a free range", taken[other])
+		}
+		taken = append(taken, prefix)
+	}
+}
+
+func validateSubnet(subnet infrav1.SubnetSpec, region string, path location) {
+	validateZone(subnet.AvailabilityZone, region, path.Child("availabilityZone"))
+	if subnet.ID == "" {
+		path.Child("id").required("write an existing subnet's ID, or a name for one to create")
+	}
+	if subnet.ResourceID != "" {
+		validateResourceID(subnet.ResourceID, "subnet-", path.Child("resourceID"))
+	}
+	if subnet.CIDRBlock != "" {
+		validateNetworkCIDR(subnet.CIDRBlock, path.Child("cidrBlock"))
+	}
+}
+
+// validateSubnetSource checks that the entry says enough to find the subnet, or to create it.
+func validateSubnetSource(subnet infrav1.SubnetSpec, vpcID string, ownedVPC bool, path location) {
+	const needsVPC = "an existing subnet cannot be in a new VPC; set spec.network.vpc.id to its VPC, or "
+	exists := subnet.ResourceID != "" || awsSubnetID.MatchString(subnet.ID)
+	switch {
+	case vpcID == "" && subnet.ResourceID != "":
+		path.Child("resourceID").invalid(subnet.ResourceID, needsVPC+"remove this field")
+	case vpcID == "" && exists:
+		path.Child("id").invalid(subnet.ID, needsVPC+"write a name for a subnet to create")
+	case exists:
+	case ownedVPC:
+		if subnet.CIDRBlock == "" {
+			path.Child("cidrBlock").required("a subnet to create needs a range; write one inside the VPC's")
+		}
+		if subnet.AvailabilityZone == "" {
+			path.Child("availabilityZone").required("a subnet to create needs a zone; write the zone's name")
+		}
+	case subnet.CIDRBlock == "" && !strings.HasPrefix(subnet.ID, "subnet-"):
+		path.Child("id").invalid(subnet.ID, "this does not identify a subnet; write its ID (subnet-...), or add its cidrBlock")
+	}
+}
+
+// validateDefaultLayout checks that the smallest subnets fit: the range is cut into one block a zone plus one, and that
+// one is cut again, each time into a power of two.
+func validateDefaultLayout(vpc infrav1.VPCSpec, vpcRange netip.Prefix, path location) {
+	limit := ptr.Deref(vpc.AvailabilityZoneUsageLimit, infrav1.DefaultAvailabilityZoneUsageLimit)
+	if limit < 1 {
+		path.Child("availabilityZoneUsageLimit").invalid(limit, "a cluster needs a zone; write 1 or more")
+		return
+	}
+	zones := uint(min(limit, mostZones))
+	narrowest := narrowestNetwork - bits.Len(zones)
+	if vpc.SubnetSchema != infrav1.SubnetSchemaPrivateOnly {
+		narrowest -= bits.Len(zones - 1)
+	}
+	if vpcRange.Bits() > narrowest {
+		path.Child("cidrBlock").invalid(vpc.CIDRBlock, "too small for the default subnets in %d zone(s); "+
+			"write a /%d or larger range, lower availabilityZoneUsageLimit, or list spec.network.subnets", zones, narrowest)
+	}
+}
+
+func validateLayout(network *infrav1.NetworkSpec, vpcRange netip.Prefix, path location) {
+	// A range that is yet to be allocated does not bound the subnets.
+	bounded := vpcRange.IsValid() && network.VPC.IPAMPool == nil
+	ranges := []netip.Prefix{vpcRange}
+	for _, block := range network.VPC.SecondaryCIDRBlocks {
+		ranges = append(ranges, networkRange(block.IPv4CIDRBlock))
+	}
+	var taken []netip.Prefix
+	for i, subnet := range network.Subnets {
+		prefix, at := networkRange(subnet.CIDRBlock), path.Index(i).Child("cidrBlock")
+		if !prefix.IsValid() {
+			continue
+		}
+		if bounded && !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return r.Contains(prefix.Addr()) && r.Bits() <= prefix.Bits() }) {
+			at.invalid(subnet.CIDRBlock, "not inside the VPC's range; write a range inside %s, or inside one of vpc.secondaryCidrBlocks", vpcRange)
+		}
+		if other := slices.IndexFunc(taken, prefix.Overlaps); other >= 0 {
+			at.invalid(subnet.CIDRBlock, "overlaps the subnet %s; write a free range", taken[other])
+		}
+		taken = append(taken, prefix)
+	}
+	if !listsPublicSubnet(network) && !isClosed(network) {
+		path.required("the NAT gateways need a public subnet; add one with isPublic: true, or set vpc.natGateways to None")
+	}
+	if !slices.ContainsFunc(network.Subnets, func(s infrav1.SubnetSpec) bool { return !s.IsPublic }) {
+		path.required("machines need a private subnet; add one with isPublic: false")
+	}
+}
