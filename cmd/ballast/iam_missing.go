@@ -89,7 +89,7 @@ func printGap(cmd *cobra.Command, gap iam.Gap) error {
 	return nil
 }
 
-// policiesOf joins the controller's two policies, since one role holds both.
+// policiesOf joins the controller's two policies, since one role has both.
 func policiesOf(role string, options iam.Options) (iam.Document, error) {
 	policy, err := policyFor(role, options)
 	if err != nil || !strings.EqualFold(role, "controller") {

@@ -35,14 +35,14 @@ func newOrphansCommand() *cobra.Command {
 		Use:   "orphans",
 		Short: "List the AWS resources that carry a cluster's owner tag but serve no cluster",
 		Long: `List what carries a cluster's owner tag, but serves no cluster of this management cluster or is attached to nothing.
-It looks in the account and region of every AWSCluster, and writes nothing. Your AWS credentials stand for the controller's.`,
+It searches the account and region of every AWSCluster, and writes nothing. Your AWS credentials stand for the controller's.`,
 		Example: "  ballast orphans\n  ballast orphans --region eu-west-1 -o json\n  ballast orphans delete eipalloc-0123456789abcdef0",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.list(cmd) },
 	}
 	shared := cmd.PersistentFlags()
 	o.addFlags(shared)
-	shared.StringSliceVar(&o.regions, "region", nil, "further `regions` to look in, in the account of your own credentials")
+	shared.StringSliceVar(&o.regions, "region", nil, "further `regions` to search, in the account of your own credentials")
 	shared.StringVar(&o.controllerNamespace, "controller-namespace", identity.DefaultNamespace, "`namespace` of the Secrets of static identities")
 	shared.StringVar(&o.services, "service-endpoints", "", "addresses to use in place of AWS's own, as the manager takes them")
 	cmd.Flags().StringVarP(&o.output, "output", "o", "table", "table or json")
@@ -80,7 +80,7 @@ func (o *orphansOptions) find(cmd *cobra.Command) (*orphans.Finder, []orphans.Or
 		return nil, nil, err
 	}
 	if len(finder.Places) == 0 {
-		return nil, nil, errors.New("the management cluster has no AWSCluster that says where to look: give --region")
+		return nil, nil, errors.New("the management cluster has no AWSCluster that says where to search: give --region")
 	}
 	found, err := finder.Find(cmd.Context())
 	return finder, found, err

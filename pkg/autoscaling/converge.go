@@ -10,7 +10,7 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// Found is what a pass saw.
+// Found is what a reconcile observed.
 type Found struct {
 	// GroupARN is empty while there is no group.
 	GroupARN, GroupStatus string
@@ -77,7 +77,7 @@ func Plan(d Desired, in *Inputs, o *Observed) plan.Plan {
 		p.planInstances()
 		p.planRefresh()
 		p.planTags()
-		p.deleteTwin()
+		p.deleteDuplicate()
 	}
 	return p.Plan
 }
@@ -87,7 +87,7 @@ type planner struct {
 	d  Desired
 	in *Inputs
 	o  *Observed
-	// since is the version that brought the present configuration. It is set only if the latest version is as wanted.
+	// since is the version that introduced the present configuration. It is set only if the latest version is as wanted.
 	since *int64
 	// pendingSince is the same for the version that is about to be made.
 	pendingSince int64
@@ -104,10 +104,10 @@ func (p *planner) depend(what string, parts ...plan.Part) {
 	}
 }
 
-// hold reports a hold from another domain on one of our parts, and whether there was one.
-func (p *planner) hold(part plan.Part, hold *plan.Hold) bool {
-	if hold != nil {
-		p.Holds = append(p.Holds, plan.Hold{Part: part, Severity: hold.Severity, Reason: hold.Reason, Message: hold.Message})
+// blockedBy records a blocker from another domain on one of our parts, and reports whether there was one.
+func (p *planner) blockedBy(part plan.Part, blocker *plan.Hold) bool {
+	if blocker != nil {
+		p.Holds = append(p.Holds, plan.Hold{Part: part, Severity: blocker.Severity, Reason: blocker.Reason, Message: blocker.Message})
 	}
-	return hold != nil
+	return blocker != nil
 }

@@ -1,5 +1,6 @@
-// Package autoscaling keeps a machine pool's launch template and Auto Scaling group, replaces its instances after a real
-// change, and lets each go once its node is drained.
+// Package autoscaling keeps a machine pool's launch template and Auto Scaling group, and lets each instance terminate
+// once its node is drained. It replaces the instances after a real change: one of their settings or bootstrap
+// configuration, as opposed to new tags or a rotated join token.
 package autoscaling
 
 import (
@@ -26,7 +27,7 @@ type Desired struct {
 	Name  string
 	// SecondName is true once the pool has given its own name up for good.
 	SecondName bool
-	// Spec is valid and respelled, and has the cluster's image lookup where it has none.
+	// Spec is valid and normalized, and has the cluster's image lookup where it has none.
 	Spec *expv1.AWSMachinePoolSpec
 	Tags naming.UserTags
 	// RecordedHooks are the user's hooks that Ballast may have made, and so may remove.
@@ -38,9 +39,9 @@ type Desired struct {
 	KubernetesVersion string
 	FailureDomains    []string
 	Bootstrap         Bootstrap
-	// DrainTimeout is how many seconds an instance is held for its node to be drained. With 0 none is.
+	// DrainTimeout is how many seconds an instance waits for its node to be drained. With 0 it does not wait.
 	DrainTimeout int32
-	// Machines holds what Kubernetes knows of each instance that it has heard of, by id.
+	// Machines contains what Kubernetes knows of each instance that it has heard of, by id.
 	Machines map[string]Machine
 
 	Network network.Topology
@@ -57,9 +58,9 @@ type Bootstrap struct {
 	// Secret is the Secret's name, and Data is nil while that is missing.
 	Secret string
 	Data   *bootstrap.Data
-	// Opaque data may hold rotating credentials that cannot be told from the rest, so only another Secret is a real change.
+	// Opaque data may contain rotating credentials that cannot be told from the rest, so only another Secret is a real change.
 	Opaque bool
-	// Assumed data stands in for what a preview may not read, and counts as unchanged.
+	// Assumed data stands in for what a dry run may not read, and counts as unchanged.
 	Assumed bool
 }
 

@@ -37,9 +37,9 @@ func (p *planner) capacity() int32 {
 	return capacity
 }
 
-// createGroup passes the hooks along, so that they hold the first instances too.
+// createGroup includes the hooks, so that they apply to the first instances too.
 func (p *planner) createGroup() {
-	if p.d.GroupsKnown && p.hold(GroupPart, p.in.subnetsHold) { // a cluster without groups may have no subnets yet
+	if p.d.GroupsKnown && p.blockedBy(GroupPart, p.in.subnetsBlocker) { // a cluster without groups may have no subnets yet
 		return
 	}
 	spec, capacity := p.d.Spec, p.capacity()
@@ -80,7 +80,7 @@ func (p *planner) planGroup() {
 	if aws.ToBool(g.CapacityRebalance) != spec.CapacityRebalance {
 		input.CapacityRebalance, details = &spec.CapacityRebalance, append(details, fmt.Sprint("capacity rebalancing ", spec.CapacityRebalance))
 	}
-	if !p.hold(GroupPart, p.in.subnetsHold) && !slices.Equal(cloud.GroupSubnets(*g), p.in.subnets) {
+	if !p.blockedBy(GroupPart, p.in.subnetsBlocker) && !slices.Equal(cloud.GroupSubnets(*g), p.in.subnets) {
 		input.VPCZoneIdentifier = new(strings.Join(p.in.subnets, ","))
 		details = append(details, "subnets "+*input.VPCZoneIdentifier)
 	}
@@ -97,7 +97,7 @@ func (p *planner) planGroup() {
 	}
 }
 
-// mayResize holds back a scale-in until its instances can be drained.
+// mayResize delays a scale-in until its instances can be drained.
 func (p *planner) mayResize(capacity int32) bool {
 	if p.d.Autoscaled {
 		capacity = p.d.Spec.MaxSize

@@ -17,7 +17,7 @@ import (
 
 const hookKind = "lifecycle hook"
 
-// hooks are the user's, then ours. AWS ends our hold at the timeout, so the deadline needs no running manager.
+// hooks are the user's, then ours. AWS completes our hook at the timeout, so the deadline needs no running manager.
 func (d Desired) hooks() (hooks []asgtypes.LifecycleHookSpecification) {
 	for i, h := range d.Spec.LifecycleHooks {
 		if slices.ContainsFunc(d.Spec.LifecycleHooks[:i], func(earlier expv1.LifecycleHook) bool { return earlier.Name == h.Name }) {
@@ -45,7 +45,7 @@ func (o *Observed) hook(name string) *asgtypes.LifecycleHook {
 	return nil
 }
 
-// canDrain is false while instances that should be held would not be.
+// canDrain is false while the drain hook is wanted but does not exist yet.
 func (p *planner) canDrain() bool {
 	return p.d.DrainTimeout == 0 || p.o.hook(expv1.DrainHookName) != nil
 }
@@ -56,7 +56,7 @@ func (p *planner) planHooks() {
 		return
 	}
 	wanted := p.d.hooks()
-	for _, want := range slices.Backward(wanted) { // ours first, which a fault in one of the user's must not hold up
+	for _, want := range slices.Backward(wanted) { // ours first, which a fault in one of the user's must not block
 		p.planHook(want, p.o.hook(*want.LifecycleHookName))
 	}
 	for _, name := range sortedSet(append(slices.Clone(p.d.RecordedHooks), expv1.DrainHookName)) {

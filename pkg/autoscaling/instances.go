@@ -20,7 +20,7 @@ import (
 // Member is an instance that has, or may get, a Node.
 type Member struct {
 	ID, ProviderID, Type string
-	// Leaving members are being ended by Auto Scaling. Released ones are no longer held by us.
+	// Leaving members are being ended by Auto Scaling. Released ones no longer wait for our drain hook.
 	Leaving, Released bool
 	// Instance is nil until EC2 shows it.
 	Instance *instance.Instance
@@ -59,15 +59,15 @@ func (o *Observed) members(d Desired) (members []Member) {
 			})
 		}
 	}
-	for _, id := range o.overlooked(d) {
+	for _, id := range o.unlisted(d) {
 		members = append(members, Member{ID: id, ProviderID: d.Machines[id].ProviderID, Type: o.instances[id].Type, Instance: o.instances[id]})
 	}
 	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.ProviderID, b.ProviderID) })
 	return members
 }
 
-// overlooked returns the known instances that the group does not show, though EC2 says that they run in it.
-func (o *Observed) overlooked(d Desired) (ids []string) {
+// unlisted returns the known instances that the group does not show, though EC2 says that they run in it.
+func (o *Observed) unlisted(d Desired) (ids []string) {
 	shown := map[string]bool{}
 	for _, i := range ptr.Deref(o.group, asgtypes.AutoScalingGroup{}).Instances {
 		shown[aws.ToString(i.InstanceId)] = true
@@ -80,7 +80,7 @@ func (o *Observed) overlooked(d Desired) (ids []string) {
 	return sortedSet(ids)
 }
 
-// planInstances ends the instances whose nodes are drained, and waits for the group to come to rest.
+// planInstances ends the instances whose nodes are drained, and waits for the group to be stable.
 func (p *planner) planInstances() {
 	atRest := true
 	for _, i := range p.o.group.Instances {
@@ -94,7 +94,7 @@ func (p *planner) planInstances() {
 			p.terminate(InstancesPart, id, false, "its Machine is deleted")
 		}
 	}
-	if ids := p.o.overlooked(p.d); len(ids) > 0 {
+	if ids := p.o.unlisted(p.d); len(ids) > 0 {
 		p.Wait(InstancesPart, "Auto Scaling and EC2 to agree on %s", plan.List(ids))
 	}
 	switch short := aws.ToInt32(p.o.group.DesiredCapacity) - p.o.staying(); {
@@ -135,10 +135,10 @@ func (p *planner) terminate(part plan.Part, id string, shrink bool, why string) 
 
 // dropUnwanted shrinks the group by the instances that are marked for it, before Auto Scaling can choose others.
 func (p *planner) dropUnwanted(capacity int32) {
-	surplus := aws.ToInt32(p.o.group.DesiredCapacity) - max(capacity, aws.ToInt32(p.o.group.MinSize))
+	excess := aws.ToInt32(p.o.group.DesiredCapacity) - max(capacity, aws.ToInt32(p.o.group.MinSize))
 	for _, i := range p.o.group.Instances {
-		if id := aws.ToString(i.InstanceId); surplus > 0 && stays(i) && p.d.Machines[id].Unwanted && !p.d.Machines[id].Drained {
-			surplus--
+		if id := aws.ToString(i.InstanceId); excess > 0 && stays(i) && p.d.Machines[id].Unwanted && !p.d.Machines[id].Drained {
+			excess--
 			p.terminate(GroupPart, id, true, "its Machine is marked to go first")
 		}
 	}

@@ -25,7 +25,7 @@ func (p *planner) objectKey() string {
 }
 
 // planObject stores Ignition data that goes by the bucket. It returns what a version that fetches it needs.
-func (p *planner) planObject(m mark) (needs string) {
+func (p *planner) planObject(m fingerprint) (needs string) {
 	stored := slices.ContainsFunc(p.o.objects, func(o cloud.ObjectVersion) bool {
 		return o.Current && strings.HasPrefix(o.Key, objectPrefix(p.o.templateName)+m.data)
 	})

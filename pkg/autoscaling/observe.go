@@ -26,33 +26,35 @@ type Observed struct {
 
 	group    *asgtypes.AutoScalingGroup
 	template *ec2types.LaunchTemplate
-	// twin is a template under the other name, from a try that a namesake's group cut short.
-	twin *ec2types.LaunchTemplate
+	// duplicate is a template under the other name, from an attempt that another owner's group of the same name
+	// interrupted.
+	duplicate *ec2types.LaunchTemplate
 	// versions start with the newest.
 	versions []cloud.TemplateVersion
 	objects  []cloud.ObjectVersion
 	// instances are what EC2 shows of the group's, by id.
 	instances map[string]*instance.Instance
-	// belongings are read only while a tag is being removed, since a pool's are many.
-	belongings instance.BelongingTags
-	hooks      []asgtypes.LifecycleHook
+	// attachedTags are read only while a tag is being removed, since a pool's are many.
+	attachedTags instance.AttachedTags
+	hooks        []asgtypes.LifecycleHook
 	// refresh and activity are the newest, and are read only when they matter.
 	refresh  *asgtypes.InstanceRefresh
 	activity *asgtypes.Activity
 
 	// failures are those of reads that only one part needs.
 	failures plan.Plan
-	// released are the instances that this pass has let go. AWS does not show that while another hook holds them.
+	// released are the instances whose drain hook this reconcile has completed. AWS does not show that while another hook
+	// keeps them waiting.
 	released map[string]bool
 }
 
 // Observe reads what Plan needs.
 func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, error) {
-	h, err := readHoldings(ctx, reader, d)
+	found, err := readPoolResources(ctx, reader, d)
 	if err != nil {
 		return nil, err
 	}
-	o := choose(d, h)
+	o := choose(d, found)
 	if o.conflict != "" {
 		return o, nil
 	}
@@ -80,29 +82,29 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 	return o, o.readGroup(ctx, reader, d)
 }
 
-func choose(d Desired, h holdings) *Observed {
+func choose(d Desired, found poolResources) *Observed {
 	o := &Observed{instances: map[string]*instance.Instance{}}
-	if len(h.free) > 0 {
-		o.groupName, o.templateName = h.free[0], h.free[0]
+	if len(found.free) > 0 {
+		o.groupName, o.templateName = found.free[0], found.free[0]
 	}
-	o.group, _ = prefer(h.groups, func(g asgtypes.AutoScalingGroup) bool {
+	o.group, _ = prefer(found.groups, func(g asgtypes.AutoScalingGroup) bool {
 		return aws.ToString(g.AutoScalingGroupARN) == d.Spec.ProviderID
 	})
 	if o.group != nil {
 		o.groupName = aws.ToString(o.group.AutoScalingGroupName)
 	}
-	o.template, o.twin = prefer(h.templates, func(t ec2types.LaunchTemplate) bool {
+	o.template, o.duplicate = prefer(found.templates, func(t ec2types.LaunchTemplate) bool {
 		return o.group != nil && cloud.LaunchesFrom(*o.group, aws.ToString(t.LaunchTemplateId))
 	})
 	if o.template != nil {
 		o.templateName = aws.ToString(o.template.LaunchTemplateName)
 	}
-	if len(h.groups) > 1 {
-		o.twin = nil // the other group may launch from it
+	if len(found.groups) > 1 {
+		o.duplicate = nil // the other group may launch from it
 	}
 	switch {
-	case h.disowned != "" && o.group == nil:
-		o.conflict = "group " + h.disowned + " of spec.providerID lacks this cluster's tags, so it is left alone: restore them, or delete the pool"
+	case found.disowned != "" && o.group == nil:
+		o.conflict = "group " + found.disowned + " of spec.providerID lacks this cluster's tags, so it is left alone: restore them, or delete the pool"
 	case o.groupName == "" || o.templateName == "":
 		o.conflict = "someone else has a group or a launch template named " + strings.Join(d.names(), " and ") + ": give the pool another name"
 	}
@@ -140,9 +142,9 @@ func (o *Observed) readGroup(ctx context.Context, reader cloud.Reader, d Desired
 	if d.Tags.Dropped() {
 		var ids []string
 		for _, i := range instances {
-			ids = append(ids, i.Belongings(nil)...)
+			ids = append(ids, i.AttachedResources(nil)...)
 		}
-		if o.belongings, err = instance.ReadBelongingTags(ctx, reader, ids); err != nil {
+		if o.attachedTags, err = instance.ReadAttachedTags(ctx, reader, ids); err != nil {
 			return err
 		}
 	}
@@ -150,7 +152,7 @@ func (o *Observed) readGroup(ctx context.Context, reader cloud.Reader, d Desired
 	if err := o.tolerate(HooksPart, err); err != nil {
 		return err
 	}
-	if previous, _ := o.lastMark(); o.outdated(previous.since) > 0 && !d.refreshDisabled() {
+	if previous, _ := o.lastFingerprint(); o.outdated(previous.since) > 0 && !d.refreshDisabled() {
 		o.refresh, err = reader.LastRefresh(ctx, o.groupName)
 		if err := o.tolerate(RefreshPart, err); err != nil {
 			return err
@@ -163,7 +165,7 @@ func (o *Observed) readGroup(ctx context.Context, reader cloud.Reader, d Desired
 	return nil
 }
 
-// tolerate lets a failed read hold up one part alone. One that was put off ends the pass, which comes back in its turn.
+// tolerate lets a failed read block one part alone. A postponed read ends the reconcile, which is then requeued.
 func (o *Observed) tolerate(part plan.Part, err error) error {
 	if _, postponed := cloud.PostponedUntil(err); postponed || err == nil {
 		return err
@@ -173,7 +175,7 @@ func (o *Observed) tolerate(part plan.Part, err error) error {
 }
 
 func (o *Observed) failed(part plan.Part) bool {
-	return slices.ContainsFunc(o.failures.Holds, func(h plan.Hold) bool { return h.Part == part })
+	return slices.ContainsFunc(o.failures.Holds, func(b plan.Hold) bool { return b.Part == part })
 }
 
 func (o *Observed) templateID() string {

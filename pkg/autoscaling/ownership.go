@@ -13,8 +13,8 @@ import (
 	"example.com/ballast/v3/pkg/network"
 )
 
-// holdings are the groups and launch templates under a pool's names.
-type holdings struct {
+// poolResources are the groups and launch templates under a pool's names.
+type poolResources struct {
 	groups    []asgtypes.AutoScalingGroup
 	templates []ec2types.LaunchTemplate
 	// free are the names under which no one else has either.
@@ -23,7 +23,7 @@ type holdings struct {
 	disowned string
 }
 
-// names puts the one on record first, so that a read that lags cannot lead to a twin under the other.
+// names puts the one on record first, so that a read that lags cannot lead to a duplicate under the other.
 func (d Desired) names() []string {
 	names := d.Owner.PoolNames(d.Name)
 	if d.SecondName || d.recordedName() == names[len(names)-1] {
@@ -37,35 +37,35 @@ func (d Desired) recordedName() string {
 	return name
 }
 
-func readHoldings(ctx context.Context, reader cloud.Reader, d Desired) (holdings, error) {
+func readPoolResources(ctx context.Context, reader cloud.Reader, d Desired) (poolResources, error) {
 	names := d.names()
 	groups, err := reader.AutoScalingGroups(ctx, names)
 	if err != nil {
-		return holdings{}, err
+		return poolResources{}, err
 	}
 	templates, err := reader.LaunchTemplates(ctx, names)
-	var h holdings
+	var found poolResources
 	for _, name := range names {
 		g := slices.IndexFunc(groups, func(g asgtypes.AutoScalingGroup) bool { return aws.ToString(g.AutoScalingGroupName) == name })
 		t := slices.IndexFunc(templates, func(t ec2types.LaunchTemplate) bool { return aws.ToString(t.LaunchTemplateName) == name })
 		ownGroup := g >= 0 && d.ownsGroup(groups[g])
 		ownTemplate := t >= 0 && d.ownsTemplate(templates[t], ownGroup || g < 0 && name == d.recordedName())
 		if ownGroup {
-			h.groups = append(h.groups, groups[g])
+			found.groups = append(found.groups, groups[g])
 		} else if g >= 0 && aws.ToString(groups[g].AutoScalingGroupARN) == d.Spec.ProviderID {
-			h.disowned = name
+			found.disowned = name
 		}
 		if ownTemplate {
-			h.templates = append(h.templates, templates[t])
+			found.templates = append(found.templates, templates[t])
 		}
 		if (g < 0 || ownGroup) && (t < 0 || ownTemplate) {
-			h.free = append(h.free, name)
+			found.free = append(found.free, name)
 		}
 	}
-	return h, err
+	return found, err
 }
 
-// ownsGroup claims one of CAPA's only if the spec leads to it: by its ARN, or by the cluster's own VPC.
+// ownsGroup claims one of CAPA's only if the spec identifies it: by its ARN, or by the cluster's own VPC.
 func (d Desired) ownsGroup(g asgtypes.AutoScalingGroup) bool {
 	claim := d.Owner.Claim(cloud.FromGroupTags(g.Tags))
 	inOwnVPC := d.Network.Managed && slices.ContainsFunc(d.Network.Subnets, func(s network.Subnet) bool { return slices.Contains(cloud.GroupSubnets(g), s.ID) })

@@ -19,8 +19,8 @@ const (
 )
 
 // prune deletes old versions, and the objects that no newer one fetches. AWS keeps the default version, and the one
-// that brought the last real change dates that change.
-func (p *planner) prune(current mark) {
+// that introduced the last real change dates that change.
+func (p *planner) prune(current fingerprint) {
 	var old []string
 	for i, v := range p.o.versions {
 		if len(p.o.versions) > mostVersions && i >= keptVersions && !v.Default && v.Number != current.since {
@@ -35,7 +35,7 @@ func (p *planner) prune(current mark) {
 	}
 	var inUse []string
 	for _, v := range p.o.versions[:min(len(p.o.versions), keptVersions)] {
-		m, valid := readMark(v.Description)
+		m, valid := parseFingerprint(v.Description)
 		if !valid { // there is no telling which object it fetches
 			return
 		}
@@ -46,15 +46,15 @@ func (p *planner) prune(current mark) {
 	})))
 }
 
-// deleteTwin waits until the group is seen to launch from the other template.
-func (p *planner) deleteTwin() {
-	twin := p.o.twin
-	if twin == nil || p.d.Owner.Claim(cloud.FromEC2Tags(twin.Tags)) != naming.Ours ||
-		!cloud.LaunchesFrom(*p.o.group, p.o.templateID()) || cloud.LaunchesFrom(*p.o.group, *twin.LaunchTemplateId) {
+// deleteDuplicate waits until the group is seen to launch from the other template.
+func (p *planner) deleteDuplicate() {
+	duplicate := p.o.duplicate
+	if duplicate == nil || p.d.Owner.Claim(cloud.FromEC2Tags(duplicate.Tags)) != naming.Ours ||
+		!cloud.LaunchesFrom(*p.o.group, p.o.templateID()) || cloud.LaunchesFrom(*p.o.group, *duplicate.LaunchTemplateId) {
 		return
 	}
 	p.Add(plan.Change{
-		Part: plan.Leftovers, Action: plan.Delete, Kind: templateKind, Name: *twin.LaunchTemplateName, Detail: "an unused twin",
-		Do: plan.EC2(cloud.EC2.DeleteLaunchTemplate, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: twin.LaunchTemplateId}),
+		Part: plan.Leftovers, Action: plan.Delete, Kind: templateKind, Name: *duplicate.LaunchTemplateName, Detail: "an unused duplicate",
+		Do: plan.EC2(cloud.EC2.DeleteLaunchTemplate, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: duplicate.LaunchTemplateId}),
 	})
 }

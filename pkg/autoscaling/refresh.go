@@ -23,7 +23,7 @@ func (d Desired) refreshDisabled() bool {
 	return d.Spec.RefreshPreferences != nil && d.Spec.RefreshPreferences.Disable
 }
 
-// outdated counts the instances that stay, and were launched before the version that brought the last real change.
+// outdated counts the instances that stay, and were launched before the version that introduced the last real change.
 func (o *Observed) outdated(since int64) (count int) {
 	for _, i := range o.group.Instances {
 		launched := ptr.Deref(i.LaunchTemplate, asgtypes.LaunchTemplateSpecification{})
@@ -65,7 +65,7 @@ func (p *planner) planRefresh() {
 	case p.d.refreshDisabled() || p.o.suspended("InstanceRefresh"):
 		p.Note(RefreshPart, infrav1.OutdatedReason, "instances date from before the last change, and refreshes are disabled or suspended")
 	case earlier && (status == asgtypes.InstanceRefreshStatusPending || status == asgtypes.InstanceRefreshStatusInProgress):
-		// It may be stuck on the very fault that the change mends.
+		// It may be stuck on the very fault that the change fixes.
 		p.Add(plan.Change{
 			Part: RefreshPart, Action: plan.Delete, Kind: refreshKind, Name: aws.ToString(last.InstanceRefreshId), Detail: "a newer change takes its place",
 			Do: plan.AutoScaling(cloud.AutoScaling.CancelInstanceRefresh, &asg.CancelInstanceRefreshInput{AutoScalingGroupName: &p.o.groupName}),
@@ -78,7 +78,7 @@ func (p *planner) planRefresh() {
 		p.startRefresh(cmp.Or(plan.Unless(p.canDrain(), "the lifecycle hook that drains nodes"), plan.Unless(p.followsTemplate(), "the group to use the launch template")))
 	default:
 		p.Note(RefreshPart, infrav1.OutdatedReason, "instance refresh %s has ended (%s) and left instances from before the last change: "+
-			"mend the spec, or start another refresh in AWS", aws.ToString(last.InstanceRefreshId), strings.TrimSuffix(string(status)+": "+aws.ToString(last.StatusReason), ": "))
+			"correct the spec, or start another refresh in AWS", aws.ToString(last.InstanceRefreshId), strings.TrimSuffix(string(status)+": "+aws.ToString(last.StatusReason), ": "))
 	}
 }
 

@@ -17,19 +17,19 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// Inputs are what the spec's lookups and filters come to.
+// Inputs are what the spec's lookups and filters resolve to.
 type Inputs struct {
 	image          *ec2types.Image
 	securityGroups []string
 	subnets        []string
-	// templateHold and subnetsHold say what could not be found.
-	templateHold, subnetsHold *plan.Hold
+	// templateBlocker and subnetsBlocker say what could not be found.
+	templateBlocker, subnetsBlocker *plan.Hold
 }
 
-// Resolve reads what no change of ours can alter, and so once a pass.
+// Resolve reads what no change of ours can alter, so it is called once in a reconcile.
 func Resolve(ctx context.Context, reader cloud.Reader, d Desired) (*Inputs, error) {
 	t := d.Spec.AWSLaunchTemplate
-	image, imageHold, err := instance.ResolveImage(ctx, reader, instance.ImageQuery{
+	image, imageBlocker, err := instance.ResolveImage(ctx, reader, instance.ImageQuery{
 		ID: t.AMI.ID, Owner: t.ImageLookupOrg, Format: t.ImageLookupFormat, BaseOS: t.ImageLookupBaseOS,
 		KubernetesVersion: d.KubernetesVersion, InstanceType: d.InstanceType(),
 	})
@@ -37,20 +37,20 @@ func Resolve(ctx context.Context, reader cloud.Reader, d Desired) (*Inputs, erro
 		return nil, err
 	}
 	if image != nil {
-		imageHold = instance.CheckRootVolume(t.RootVolume, image)
+		imageBlocker = instance.CheckRootVolume(t.RootVolume, image)
 	}
-	groups, groupsHold, err := instance.ResolveGroups(ctx, reader, d.Network.VPCID, t.AdditionalSecurityGroups)
+	groups, groupsBlocker, err := instance.ResolveGroups(ctx, reader, d.Network.VPCID, t.AdditionalSecurityGroups)
 	if err != nil {
 		return nil, err
 	}
-	in := &Inputs{image: image, securityGroups: sortedSet(append(groups, d.RoleGroups...)), templateHold: cmp.Or(imageHold, groupsHold)}
+	in := &Inputs{image: image, securityGroups: sortedSet(append(groups, d.RoleGroups...)), templateBlocker: cmp.Or(imageBlocker, groupsBlocker)}
 	return in, in.resolveSubnets(ctx, reader, d)
 }
 
 func (in *Inputs) resolveSubnets(ctx context.Context, reader cloud.Reader, d Desired) error {
 	add := func(subnets []network.Subnet, otherwise string) {
 		if len(subnets) == 0 {
-			in.subnetsHold = &plan.Hold{Severity: plan.Blocked, Reason: infrav1.NotFoundReason, Message: otherwise}
+			in.subnetsBlocker = &plan.Hold{Severity: plan.Blocked, Reason: infrav1.NotFoundReason, Message: otherwise}
 		}
 		for _, s := range subnets {
 			in.subnets = sortedSet(append(in.subnets, s.ID))

@@ -53,16 +53,16 @@ func (p *planner) planInstanceTags() {
 		}
 		set, remove := i.Tags().Diff(wanted, p.d.Tags.Applied)
 		if len(set)+len(remove) == 0 {
-			p.o.belongings.Plan(&p.Plan, p.d.Owner, i.Belongings(nil), wanted, p.d.Tags.Applied)
+			p.o.attachedTags.Plan(&p.Plan, p.d.Owner, i.AttachedResources(nil), wanted, p.d.Tags.Applied)
 			continue
 		}
-		key, belongings := fmt.Sprint(set, remove), i.Belongings(nil)
-		if at, found := open[key]; found && len(batches[at].Along)+len(belongings)+2 <= resourcesPerTagging {
-			batches[at].Along = append(append(batches[at].Along, i.ID), belongings...)
+		key, attached := fmt.Sprint(set, remove), i.AttachedResources(nil)
+		if at, found := open[key]; found && len(batches[at].Along)+len(attached)+2 <= resourcesPerTagging {
+			batches[at].Along = append(append(batches[at].Along, i.ID), attached...)
 			continue
 		}
 		open[key] = len(batches)
-		batches = append(batches, plan.Retag{Kind: "instances", Name: "like " + i.ID, ID: i.ID, Along: belongings, Have: i.Tags(), Wanted: wanted, Applied: p.d.Tags.Applied})
+		batches = append(batches, plan.Retag{Kind: "instances", Name: "like " + i.ID, ID: i.ID, Along: attached, Have: i.Tags(), Wanted: wanted, Applied: p.d.Tags.Applied})
 	}
 	for _, batch := range batches {
 		p.TagEC2(plan.Tagging, batch)

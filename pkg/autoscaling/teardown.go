@@ -19,13 +19,13 @@ import (
 func TearDown(ctx context.Context, applier *plan.Applier, reader cloud.Reader, d Desired) bool {
 	parts := []plan.Part{GroupPart, TemplatePart}
 	return applier.Converge(ctx, parts, func(ctx context.Context) (plan.Plan, error) {
-		h, err := readHoldings(ctx, reader, d)
+		found, err := readPoolResources(ctx, reader, d)
 		if err != nil {
 			return plan.Plan{}, err
 		}
-		p := planTeardown(h)
-		for _, name := range h.free {
-			if d.Bucket == nil || len(h.groups) > 0 || d.BucketUnchecked && !bootstrap.PoolUsesBucket(d.Spec.Ignition) {
+		p := planTeardown(found)
+		for _, name := range found.free {
+			if d.Bucket == nil || len(found.groups) > 0 || d.BucketUnchecked && !bootstrap.PoolUsesBucket(d.Spec.Ignition) {
 				break
 			}
 			objects, err := reader.ObjectVersions(ctx, d.Bucket.Name, objectPrefix(name))
@@ -38,8 +38,8 @@ func TearDown(ctx context.Context, applier *plan.Applier, reader cloud.Reader, d
 	}) && applier.Report.Done(parts...)
 }
 
-func planTeardown(h holdings) (p plan.Plan) {
-	for _, g := range h.groups {
+func planTeardown(found poolResources) (p plan.Plan) {
+	for _, g := range found.groups {
 		name := aws.ToString(g.AutoScalingGroupName)
 		if g.Status != nil {
 			p.WaitWhile(GroupPart, cloud.WhileGroup(name, func(asgtypes.AutoScalingGroup) bool { return true }), "group %s and its instances to end", name)
@@ -50,13 +50,13 @@ func planTeardown(h holdings) (p plan.Plan) {
 			Do: plan.AutoScaling(cloud.AutoScaling.DeleteAutoScalingGroup, &asg.DeleteAutoScalingGroupInput{AutoScalingGroupName: &name, ForceDelete: new(true)}),
 		})
 	}
-	if h.disowned != "" {
-		p.Note(GroupPart, infrav1.NotOwnedReason, "group %s lacks this cluster's tags, and is left running with its launch template", h.disowned)
+	if found.disowned != "" {
+		p.Note(GroupPart, infrav1.NotOwnedReason, "group %s lacks this cluster's tags, and is left running with its launch template", found.disowned)
 	}
-	for _, t := range h.templates {
-		if name := aws.ToString(t.LaunchTemplateName); name != h.disowned {
+	for _, t := range found.templates {
+		if name := aws.ToString(t.LaunchTemplateName); name != found.disowned {
 			p.Add(plan.Change{
-				Part: TemplatePart, Action: plan.Delete, Kind: templateKind, Name: name, Needs: plan.Unless(len(h.groups) == 0, "the group to be deleted"),
+				Part: TemplatePart, Action: plan.Delete, Kind: templateKind, Name: name, Needs: plan.Unless(len(found.groups) == 0, "the group to be deleted"),
 				Do: plan.EC2(cloud.EC2.DeleteLaunchTemplate, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: t.LaunchTemplateId}),
 			})
 		}

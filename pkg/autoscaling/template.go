@@ -32,8 +32,8 @@ func (p *planner) planTemplate() {
 	s, tags, data := newSettings(p.d, p.in), p.d.tags(), p.d.Bootstrap.Data
 	tags[secretTag] = p.d.Owner.Namespace + "/" + p.d.Bootstrap.Secret
 	tags[secretTag] = tags[secretTag][:min(len(tags[secretTag]), 256)]
-	previous, _ := p.o.lastMark()
-	next := p.wantedMark(s, tags, previous).following(p.o)
+	previous, _ := p.o.lastFingerprint()
+	next := p.wantedFingerprint(s, tags, previous).following(p.o)
 	needs := cmp.Or(p.planObject(next), plan.Unless(p.d.GroupsKnown, "the cluster's security groups"))
 	request := s.templateData(userData, tags.With(naming.Tags{dataHashTag: data.Digest()}))
 
@@ -56,7 +56,7 @@ func (p *planner) planTemplate() {
 func (p *planner) userData() ([]byte, bool) {
 	b := p.d.Bootstrap
 	switch {
-	case p.hold(TemplatePart, p.in.templateHold) || p.o.failed(TemplatePart):
+	case p.blockedBy(TemplatePart, p.in.templateBlocker) || p.o.failed(TemplatePart):
 	case !p.d.GroupsKnown && p.o.template != nil:
 		p.Depend(TemplatePart, "the AWSCluster to report its security groups")
 	case b.Secret == "":
@@ -66,16 +66,16 @@ func (p *planner) userData() ([]byte, bool) {
 	case bootstrap.PoolUsesBucket(p.d.Spec.Ignition) && p.d.BucketUnchecked:
 		p.Depend(TemplatePart, "the AWSCluster's condition "+infrav1.S3BucketCreatedCondition)
 	default:
-		userData, hold := bootstrap.PoolUserData(*b.Data, p.d.Spec.Ignition, p.d.Bucket, p.objectKey())
-		return userData, !p.hold(TemplatePart, hold)
+		userData, blocker := bootstrap.PoolUserData(*b.Data, p.d.Spec.Ignition, p.d.Bucket, p.objectKey())
+		return userData, !p.blockedBy(TemplatePart, blocker)
 	}
 	return nil, false
 }
 
-func (p *planner) wantedMark(s settings, tags naming.Tags, previous mark) mark {
+func (p *planner) wantedFingerprint(s settings, tags naming.Tags, previous fingerprint) fingerprint {
 	b := p.d.Bootstrap
-	m := mark{settings: digest(s), tags: digest(tags), data: b.Data.Digest()[:digits], bootstrap: b.Data.WithoutTokens().Digest()[:digits]}
-	if b.Assumed && previous != (mark{}) {
+	m := fingerprint{settings: digest(s), tags: digest(tags), data: b.Data.Digest()[:digits], bootstrap: b.Data.WithoutTokens().Digest()[:digits]}
+	if b.Assumed && previous != (fingerprint{}) {
 		m.data, m.bootstrap = previous.data, previous.bootstrap
 	}
 	if b.Opaque {
@@ -84,22 +84,22 @@ func (p *planner) wantedMark(s settings, tags naming.Tags, previous mark) mark {
 	return m
 }
 
-func reasonFor(next, previous mark) string {
+func reasonFor(next, previous fingerprint) string {
 	switch {
 	case next.since == next.version && next.settings != previous.settings:
 		return "new settings for the instances"
 	case next.since == next.version:
 		return "a new bootstrap configuration"
-	case next.tags != previous.tags && previous != (mark{}):
+	case next.tags != previous.tags && previous != (fingerprint{}):
 		return "new tags; no instance is replaced"
-	case next.data != previous.data && previous != (mark{}):
+	case next.data != previous.data && previous != (fingerprint{}):
 		return "a new join token; no instance is replaced"
 	default:
 		return "from the spec, after a version that is not Ballast's; no instance is replaced"
 	}
 }
 
-func (p *planner) createTemplate(m mark, data *ec2types.RequestLaunchTemplateData, needs string) {
+func (p *planner) createTemplate(m fingerprint, data *ec2types.RequestLaunchTemplateData, needs string) {
 	p.Add(plan.Change{
 		Part: TemplatePart, Action: plan.Create, Kind: templateKind, Name: p.o.templateName, Needs: cmp.Or(needs, p.nameStored()),
 		Detail: fmt.Sprintf("%s from %s", p.d.InstanceType(), *data.ImageId),
@@ -110,7 +110,7 @@ func (p *planner) createTemplate(m mark, data *ec2types.RequestLaunchTemplateDat
 	})
 }
 
-func (p *planner) createVersion(m mark, data *ec2types.RequestLaunchTemplateData, needs, why string) {
+func (p *planner) createVersion(m fingerprint, data *ec2types.RequestLaunchTemplateData, needs, why string) {
 	id := p.o.templateID()
 	if m.since == m.version {
 		p.pendingSince = m.since

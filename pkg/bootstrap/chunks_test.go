@@ -18,13 +18,13 @@ import (
 var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, count int) {
 	const create, remove = "CreateSecret|PutParameter", "DeleteSecret|DeleteParameter"
 	var m *account.MachineData
-	held := func() int { return aws.Fake.Inventory().Secrets + aws.Fake.Inventory().Parameters }
+	storedChunks := func() int { return aws.Fake.Inventory().Secrets + aws.Fake.Inventory().Parameters }
 	BeforeEach(func() { m = aws.MachineData("a", route, account.CloudConfig(1, 19000)) })
 
-	It("delivers more than user data can hold, without reading or showing it", func() {
+	It("delivers more than user data has room for, without reading or showing it", func() {
 		store(m)
 		Expect(m.Spec.CloudInit.SecretPrefix).To(HavePrefix(prefix))
-		Expect(held()).To(Equal(count))
+		Expect(storedChunks()).To(Equal(count))
 		Expect(aws.Fake.Calls()).NotTo(ContainElement(HaveField("Action", HavePrefix("Get"))))
 		Expect(m.Changes).To(HaveEach(MatchRegexp(`^create \w+ \S+$`)))
 		first := m.UserData()
@@ -38,7 +38,7 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 		aws.Fake.Inject(fakeaws.Fault{Action: create, Applied: true, Skip: 1, Times: 3})
 		m.Store()
 		store(m)
-		Expect(held()).To(Equal(count))
+		Expect(storedChunks()).To(Equal(count))
 		expectToBoot(m)
 	})
 
@@ -52,7 +52,7 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 
 		aws.Fake.ClearFaults()
 		store(m)
-		Expect(held()).To(BeEquivalentTo(m.Spec.CloudInit.SecretCount))
+		Expect(storedChunks()).To(BeEquivalentTo(m.Spec.CloudInit.SecretCount))
 		expectToBoot(m)
 	}, Entry("shorter", 100), Entry("as long", 19000), Entry("longer", 30000))
 
@@ -60,7 +60,7 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 		store(m)
 		m.Data, m.Spec.CloudInit.SecretCount, m.Spec.CloudInit.SecureSecretsBackend = bootstrap.Data{}, 1, ""
 		Expect(account.Holds(m.Remove())).To(BeEmpty())
-		Expect(held()).To(BeZero())
+		Expect(storedChunks()).To(BeZero())
 	})
 
 	It("writes nothing after a failed read", func() {
@@ -75,9 +75,9 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 
 	It("leaves another machine's chunks alone", func() {
 		store(m)
-		twin := aws.MachineData("b", *m.Spec, account.CloudConfig(2, 100))
-		Expect(account.Holds(twin.Store())).To(ContainSubstring(infrav1.ConflictReason))
-		Expect(account.Holds(twin.Remove())).To(BeEmpty())
+		other := aws.MachineData("b", *m.Spec, account.CloudConfig(2, 100))
+		Expect(account.Holds(other.Store())).To(ContainSubstring(infrav1.ConflictReason))
+		Expect(account.Holds(other.Remove())).To(BeEmpty())
 		expectToBoot(m)
 	})
 },

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// Part is done when the data is where the instance will look for it.
+	// Part is done when the data is where the instance will fetch it from.
 	Part plan.Part = infrav1.BootstrapDataReadyCondition
-	// RemovalPart is done when AWS no longer holds the data. It is an add-on.
+	// RemovalPart is done when AWS no longer stores the data. It is an add-on.
 	RemovalPart plan.Part = infrav1.BootstrapDataRemovedCondition
 )
 
@@ -45,17 +45,17 @@ type Machine struct {
 	Bucket *infrav1.S3Bucket
 }
 
-// Data holds the two keys of the bootstrap Secret.
+// Data contains the two keys of the bootstrap Secret.
 type Data struct {
 	Format string
 	Value  []byte
 }
 
-// Desired is one machine's data and its route. With neither chunks nor an object, the data is the user data.
+// Desired is one machine's data and how it is delivered. With neither chunks nor an object, the data is the user data.
 type Desired struct {
 	machine  Machine
 	userData []byte
-	// digest tells stored data from that of an earlier pass.
+	// digest tells stored data from that of an earlier reconcile.
 	digest string
 
 	location location
@@ -64,7 +64,7 @@ type Desired struct {
 	object []byte
 }
 
-// Desire chooses the route. The seed makes the location, unless the spec has one. A hold says why the data
+// Desire chooses the delivery. The location is derived from the seed, unless the spec has one. A blocker says why the data
 // cannot be delivered.
 func Desire(m Machine, data Data, seed string) (Desired, *plan.Hold) {
 	switch ignition := data.Format == formatIgnition || m.Spec.Ignition != nil; {
@@ -96,13 +96,13 @@ func blocked(reason, format string, args ...any) (Desired, *plan.Hold) {
 	return Desired{}, &plan.Hold{Part: Part, Severity: plan.Blocked, Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// Location returns the values for spec.cloudInit, which has to hold them before anything is stored. They are
-// empty for routes without chunks.
+// Location returns the values for spec.cloudInit, which has to record them before anything is stored. They are
+// empty if the data is not stored in chunks.
 func (d Desired) Location() (prefix string, count int32) {
 	return d.location.prefix, int32(len(d.chunks))
 }
 
-// UserData returns the instance's user data in base64. It is the same on every call, unless it holds a presigned URL.
+// UserData returns the instance's user data in base64. It is the same on every call, unless it contains a presigned URL.
 func (d Desired) UserData(ctx context.Context, clients *cloud.Clients) (string, error) {
 	if d.object == nil || d.machine.Bucket.PresignedURLDuration == nil {
 		return base64.StdEncoding.EncodeToString(d.userData), nil

@@ -6,10 +6,10 @@ import (
 	"example.com/ballast/v3/pkg/cloud"
 )
 
-// mostChunksEver bounds a count from the spec: a Kubernetes Secret of 1 MiB fits in fewer.
-const mostChunksEver = 400
+// maxChunksRead bounds a count from the spec: a Kubernetes Secret of 1 MiB fits in fewer.
+const maxChunksRead = 400
 
-// Observed is what AWS holds at a machine's location. It never includes the data.
+// Observed is what AWS stores at a machine's location. It never includes the data.
 type Observed struct {
 	// chunks are by index, with nil for a gap.
 	chunks []*cloud.Stored
@@ -18,7 +18,7 @@ type Observed struct {
 	refused error
 }
 
-// Observe reads what is stored for the route.
+// Observe reads what is stored where the data is to go.
 func Observe(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error) {
 	var o Observed
 	var err error
@@ -55,7 +55,7 @@ func ObserveForRemoval(ctx context.Context, aws cloud.Reader, m Machine) (*Obser
 	return &o, nil
 }
 
-func (m Machine) chunkCount() int { return min(int(m.Spec.CloudInit.SecretCount), mostChunksEver) }
+func (m Machine) chunkCount() int { return min(int(m.Spec.CloudInit.SecretCount), maxChunksRead) }
 
 // mayHaveObject allows for Ignition data on a machine without spec.ignition, since the Secret may be gone.
 func (m Machine) mayHaveObject() bool {
@@ -66,7 +66,7 @@ func (m Machine) mayHaveObject() bool {
 // to first, so this finds what longer data has left.
 func readChunks(ctx context.Context, aws cloud.Reader, at location, count int) ([]*cloud.Stored, error) {
 	var chunks []*cloud.Stored
-	for index := range mostChunksEver {
+	for index := range maxChunksRead {
 		chunk, err := at.read(aws, ctx, at.name(index))
 		if err != nil {
 			return nil, err

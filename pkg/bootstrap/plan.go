@@ -16,7 +16,7 @@ import (
 
 const objectKind = "S3 object"
 
-// Plan returns the changes that store the data. With no change and no hold, it is stored.
+// Plan returns the changes that store the data. With no change and no blocker, it is stored.
 func Plan(d Desired, o *Observed) plan.Plan {
 	switch {
 	case d.chunks != nil:

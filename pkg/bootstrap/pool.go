@@ -33,24 +33,24 @@ func PoolUsesBucket(ignition *infrav1.Ignition) bool {
 // Instances start at any time, so no secret store, whose data the first would delete, can serve them.
 func PoolUserData(data Data, ignition *infrav1.Ignition, bucket *infrav1.S3Bucket, key string) ([]byte, *plan.Hold) {
 	userData := data.Value
-	var hold *plan.Hold
+	var blocker *plan.Hold
 	switch {
 	case ignition != nil && data.Format != "" && data.Format != formatIgnition:
-		_, hold = blocked(infrav1.InvalidSpecReason, "spec.ignition is set, but the bootstrap data's format is %.40q: remove it, or set the bootstrap config's format to ignition", data.Format)
+		_, blocker = blocked(infrav1.InvalidSpecReason, "spec.ignition is set, but the bootstrap data's format is %.40q: remove it, or set the bootstrap config's format to ignition", data.Format)
 	case !PoolUsesBucket(ignition):
 		if len(userData) > maxUserData && cloudConfigHeader.Match(userData) {
 			userData = compress(userData)
 		}
 	case bucket == nil || bucket.PresignedURLDuration != nil:
-		_, hold = blocked(infrav1.InvalidSpecReason, "Ignition data needs the AWSCluster's spec.s3Bucket, without a presignedURLDuration, which would expire: "+
+		_, blocker = blocked(infrav1.InvalidSpecReason, "Ignition data needs the AWSCluster's spec.s3Bucket, without a presignedURLDuration, which would expire: "+
 			"set that, or spec.ignition.storageType: UnencryptedUserData")
 	default:
 		settings := *ignition
 		settings.Version = cmp.Or(settings.Version, defaultIgnitionVersion)
 		userData = ignitionStub(settings, "s3://"+bucket.Name+"/"+key)
 	}
-	if hold == nil && len(userData) > maxUserData {
-		_, hold = blocked(infrav1.BootstrapDataTooLargeReason, "the user data is %d bytes, and EC2's limit is %d: move large files into the image", len(userData), maxUserData)
+	if blocker == nil && len(userData) > maxUserData {
+		_, blocker = blocked(infrav1.BootstrapDataTooLargeReason, "the user data is %d bytes, and EC2's limit is %d: move large files into the image", len(userData), maxUserData)
 	}
-	return userData, hold
+	return userData, blocker
 }

@@ -39,8 +39,8 @@ var _ = DescribeTable("Data that cannot be delivered", func(route spec, data boo
 	if route.Ignition != nil {
 		m.Bucket = &infrav1.S3Bucket{Name: "data"}
 	}
-	_, hold := bootstrap.Desire(m.Machine, data, "seed")
-	Expect(hold).To(And(HaveField("Severity", plan.Blocked), HaveField("Reason", reason), HaveField("Message", MatchRegexp(message))))
+	_, blocker := bootstrap.Desire(m.Machine, data, "seed")
+	Expect(blocker).To(And(HaveField("Severity", plan.Blocked), HaveField("Reason", reason), HaveField("Message", MatchRegexp(message))))
 },
 	Entry("too large for user data", insecure, bootstrap.Data{Value: make([]byte, 16385)}, infrav1.BootstrapDataTooLargeReason, "16385.*16384"),
 	Entry("too large for Ignition's", unencrypted, bootstrap.Data{Value: make([]byte, 16385)}, infrav1.BootstrapDataTooLargeReason, "16385.*16384"),
@@ -91,10 +91,10 @@ var _ = Describe("Ignition data in the bucket", func() {
 
 	It("is safe from a machine of the same name in another cluster", func() {
 		store(m)
-		twin := withBucket(aws.MachineData("a", spec{}, bootstrap.Data{Format: "ignition", Value: []byte("{}")}))
-		twin.Owner.Namespace = "other"
-		Expect(account.Holds(twin.Store())).To(ContainSubstring(infrav1.ConflictReason))
-		Expect(account.Holds(twin.Remove())).To(BeEmpty())
+		other := withBucket(aws.MachineData("a", spec{}, bootstrap.Data{Format: "ignition", Value: []byte("{}")}))
+		other.Owner.Namespace = "other"
+		Expect(account.Holds(other.Store())).To(ContainSubstring(infrav1.ConflictReason))
+		Expect(account.Holds(other.Remove())).To(BeEmpty())
 		expectToBoot(m)
 	})
 

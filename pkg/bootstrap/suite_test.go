@@ -45,7 +45,7 @@ func withBucket(m *account.MachineData) *account.MachineData {
 	return m
 }
 
-// store asserts that one pass stores the data, and that the next writes nothing.
+// store asserts that one reconcile stores the data, and that the next writes nothing.
 func store(m *account.MachineData) {
 	GinkgoHelper()
 	Expect(account.Holds(m.Store())).To(BeEmpty())

@@ -119,13 +119,13 @@ var _ = Describe("The bucket", func() {
 		Entry("with a policy", func() {
 			account.Must(user.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: name, Policy: new("{}")}))
 		}),
-		Entry("of a namesake", func() { setTags(naming.Tags{c.Owner.Tag(): "owned", naming.NamespaceTag: "other"}) }),
+		Entry("of a cluster of the same name", func() { setTags(naming.Tags{c.Owner.Tag(): "owned", naming.NamespaceTag: "other"}) }),
 	)
 
-	It("holds up neither the cluster nor its deletion if another account has the name", func() {
-		stranger := aws.Fake.UserConfig(fakeaws.DefaultRegion)
-		stranger.Credentials = fakeaws.Credentials("210987654321")
-		account.Must(cloud.NewS3(stranger).CreateBucket(ctx, &s3.CreateBucketInput{Bucket: name}))
+	It("blocks neither the cluster nor its deletion if another account has the name", func() {
+		otherAccount := aws.Fake.UserConfig(fakeaws.DefaultRegion)
+		otherAccount.Credentials = fakeaws.Credentials("210987654321")
+		account.Must(cloud.NewS3(otherAccount).CreateBucket(ctx, &s3.CreateBucketInput{Bucket: name}))
 		Expect(account.Holds(c.Settle())).To(ContainSubstring("S3BucketCreated: Conflict"))
 		c.Delete()
 		Expect(aws.Fake.Inventory()).To(Equal(fakeaws.Inventory{Buckets: 1}))
@@ -158,7 +158,7 @@ var _ = Describe("The bucket", func() {
 		Expect(bucket.Usable([]metav1.Condition{{Type: string(bucket.Part), Status: status, Reason: reason}})).To(Equal(usable))
 	},
 		Entry("once made", metav1.ConditionTrue, infrav1.ReadyReason, true),
-		Entry("if brought", metav1.ConditionFalse, infrav1.NotOwnedReason, true),
+		Entry("if user-provided", metav1.ConditionFalse, infrav1.NotOwnedReason, true),
 		Entry("not in another account", metav1.ConditionFalse, infrav1.ConflictReason, false),
 	)
 })
@@ -193,7 +193,7 @@ var _ = Describe("The endpoint", func() {
 		Expect(endpoints()).To(HaveLen(1))
 	})
 
-	It("is deleted if it is CAPA's, with no bucket in the spec, while a stranger's is named", func() {
+	It("is deleted if it is CAPA's, with no bucket in the spec, while a foreign one is named", func() {
 		c.Spec.S3Bucket = nil
 		c.Settle()
 		Expect(aws.Fake.Calls()).NotTo(ContainElement(Or(HaveField("Service", "s3"), HaveField("Action", "DescribeVpcEndpoints"))))

@@ -1,4 +1,4 @@
-// Package bucket keeps the S3 bucket that holds a cluster's Ignition data, and the gateway endpoint through which
+// Package bucket keeps the S3 bucket that stores a cluster's Ignition data, and the gateway endpoint through which
 // instances reach it. Both are add-ons.
 package bucket
 

@@ -95,13 +95,13 @@ func PlanEndpointTeardown(d Desired, endpoints []Endpoint) (p plan.Plan) {
 		case d.Owner.Owns(e.tags):
 			p.Add(plan.Change{Part: EndpointPart, Action: plan.Delete, Kind: endpointKind, Name: e.id, Do: e.delete})
 		default:
-			p.Note(EndpointPart, infrav1.InUseReason, "the VPC holds %s, which this cluster did not make: delete that to go on", e.id)
+			p.Note(EndpointPart, infrav1.InUseReason, "the VPC contains %s, which this cluster did not make: delete that to go on", e.id)
 		}
 	}
 	return p
 }
 
-// delete looks into the reply, where this call reports its failures.
+// delete checks the reply, where this call reports its failures.
 func (e Endpoint) delete(ctx context.Context, clients plan.AWS) error {
 	out, err := clients.EC2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{e.id}})
 	if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {

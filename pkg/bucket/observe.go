@@ -11,15 +11,15 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// standing is whose a bucket is.
-type standing int
+// status says whether a bucket exists, and whose it is.
+type status int
 
 const (
-	absent standing = iota
+	absent status = iota
 	// unreachable is in another account or region.
 	unreachable
-	// brought is in this account, and is the user's or another cluster's.
-	brought
+	// userProvided is in this account, and is the user's or another cluster's.
+	userProvided
 	// blank has no tag, policy or object. S3 makes buckets so, and a crash can come before the tags.
 	blank
 	ours
@@ -27,11 +27,11 @@ const (
 
 // Observed is the state of one bucket.
 type Observed struct {
-	name     string
-	standing standing
-	tags     naming.Tags
-	policy   string
-	// account holds the instances' roles.
+	name   string
+	status status
+	tags   naming.Tags
+	policy string
+	// account is the one that has the instances' roles.
 	account string
 	// versions are read for a teardown only.
 	versions []cloud.ObjectVersion
@@ -47,7 +47,7 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 	if err != nil {
 		return nil, err
 	}
-	if o.account = account; o.standing == ours {
+	if o.account = account; o.status == ours {
 		o.policy, err = reader.BucketPolicy(ctx, o.name)
 	}
 	return o, err
@@ -61,7 +61,7 @@ func ObserveFormer(ctx context.Context, reader cloud.Reader, d Desired) ([]*Obse
 		if err != nil {
 			return nil, err
 		}
-		// The spec no longer leads here, so only our own tags count.
+		// The spec no longer names this bucket, so only our own tags count.
 		if d.Owner.Claim(o.tags) == naming.Ours {
 			all = append(all, o)
 		}
@@ -80,12 +80,12 @@ func ObserveForTeardown(ctx context.Context, reader cloud.Reader, d Desired) ([]
 		if err != nil {
 			return nil, err
 		}
-		if o.standing == ours || o.standing == blank {
+		if o.status == ours || o.status == blank {
 			all = append(all, o)
 		}
 	}
 	for _, o := range all {
-		if o.standing != ours {
+		if o.status != ours {
 			continue
 		}
 		if o.versions, err = reader.ObjectVersions(ctx, o.name, ""); err != nil {
@@ -99,9 +99,9 @@ func (d Desired) read(ctx context.Context, reader cloud.Reader, name string, acc
 	found, err := reader.Bucket(ctx, name, account)
 	switch {
 	case cloud.WasRefused(err) || cloud.Code(err) == "PermanentRedirect":
-		// S3 refuses a stranger's bucket as it does a missing permission. The account's own list tells them apart.
+		// S3 refuses another account's bucket as it does a missing permission. The account's own list tells them apart.
 		if own, listErr := reader.BucketNames(ctx, d.Region, name); listErr == nil && !slices.Contains(own, name) {
-			return &Observed{name: name, standing: unreachable}, nil
+			return &Observed{name: name, status: unreachable}, nil
 		}
 		return nil, err
 	case err != nil:
@@ -109,9 +109,9 @@ func (d Desired) read(ctx context.Context, reader cloud.Reader, name string, acc
 	case found == nil:
 		return &Observed{name: name}, nil
 	case d.Owner.Owns(found.Tags):
-		return &Observed{name: name, standing: ours, tags: found.Tags}, nil
+		return &Observed{name: name, status: ours, tags: found.Tags}, nil
 	case len(found.Tags) > 0:
-		return &Observed{name: name, standing: brought, tags: found.Tags}, nil
+		return &Observed{name: name, status: userProvided, tags: found.Tags}, nil
 	}
 	policy, err := reader.BucketPolicy(ctx, name)
 	if err != nil {
@@ -122,12 +122,12 @@ func (d Desired) read(ctx context.Context, reader cloud.Reader, name string, acc
 		return nil, err
 	}
 	if policy == "" && empty {
-		return &Observed{name: name, standing: blank}, nil
+		return &Observed{name: name, status: blank}, nil
 	}
-	return &Observed{name: name, standing: brought}, nil
+	return &Observed{name: name, status: userProvided}, nil
 }
 
-// findAccount takes the VPC's owner. A brought VPC may be shared from another account, so there the owner of the
+// findAccount takes the VPC's owner. A user-provided VPC may be shared from another account, so there the owner of the
 // cluster's security groups comes first.
 func findAccount(ctx context.Context, reader cloud.Reader, d Desired) (string, error) {
 	if !d.Network.Managed {

@@ -16,10 +16,10 @@ const kind = "bucket"
 
 // Plan returns the changes that make the spec's bucket.
 func Plan(d Desired, o *Observed) (p plan.Plan) {
-	switch o.standing {
+	switch o.status {
 	case unreachable:
 		p.Block(Part, infrav1.ConflictReason, "bucket %s is in another account or region: choose another spec.s3Bucket.name", o.name)
-	case brought:
+	case userProvided:
 		if other, owned := naming.OwnerOf(o.tags); owned {
 			p.Note(Part, infrav1.NotOwnedReason, "bucket %s belongs to cluster %s, which sets its policy and will delete it: give each cluster its own", o.name, other)
 		} else {

@@ -15,10 +15,10 @@ type Rate struct{ Burst, PerSecond float64 }
 // Rates are the buckets of one account and region, by name.
 type Rates map[string]Rate
 
-// createBalancerBucket sets the floor for bringing a fleet up, so Ballast may use all of it.
+// createBalancerBucket limits how fast many clusters can be created, so Ballast may use all of it.
 const createBalancerBucket = "elb-create"
 
-// AWSRates returns AWS's documented limits for a new account. EC2's count for each action apart.
+// AWSRates returns AWS's documented limits for a new account. EC2 applies its limits to each action separately.
 func AWSRates() Rates {
 	return Rates{
 		"elb": {40, 10}, "elb-write": {20, 3}, "elb-targets": {20, 4}, createBalancerBucket: {10, 0.2},

@@ -21,7 +21,7 @@ func PostponedUntil(err error) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// Budgets holds one Budget for each account and region, whichever identities reach it.
+// Budgets has one Budget for each account and region, whichever identities reach it.
 type Budgets struct {
 	Rates Rates
 	// Share is the part of each bucket that Ballast may use. The rest is left to the account's other users.
@@ -68,7 +68,7 @@ type Budget struct {
 type bucket struct {
 	*rate.Limiter
 	full rate.Limit
-	// lastTurn is the time given to the call that was last put off, so that those do not all return at once.
+	// lastTurn is the retry time of the call that was last postponed, so that postponed calls do not all return at once.
 	lastTurn map[Urgency]time.Time
 }
 
@@ -85,11 +85,11 @@ func (b *Budget) bucket(id bucketID) *bucket {
 }
 
 // reserve takes a token from every bucket or from none, and returns how long to wait before the call.
-func (b *Budget) reserve(now time.Time, p *pass, service, operation string) (time.Duration, error) {
+func (b *Budget) reserve(now time.Time, caller *reconcile, service, operation string) (time.Duration, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	ids := bucketsOf(service, operation)
-	urgency := p.urgencyIn(ids)
+	urgency := caller.urgencyIn(ids)
 	var wait time.Duration
 	for _, id := range ids {
 		k := b.bucket(id)
@@ -107,7 +107,8 @@ func (b *Budget) reserve(now time.Time, p *pass, service, operation string) (tim
 			k.lastTurn[urgency] = turn
 			return 0, &PostponedError{Until: turn}
 		}
-		// Checks queue by the hundred. If each that got through ended the queue, the rest would return again and again.
+		// Hundreds of periodic checks may be queued. If each one that got through reset the queue, the rest would be
+		// retried again and again.
 		if delay <= 0 && (urgency != Background || k.TokensAt(now) >= float64(k.Burst())) {
 			delete(k.lastTurn, urgency)
 		}
@@ -116,12 +117,12 @@ func (b *Budget) reserve(now time.Time, p *pass, service, operation string) (tim
 	for _, id := range ids {
 		b.bucket(id).ReserveN(now, 1)
 	}
-	p.admitTo(ids)
+	caller.admitTo(ids)
 	return wait, nil
 }
 
-// adapt halves the rate when AWS throttles, which shows that others use more than was left to them, and wins it
-// back step by step.
+// adapt halves the rate when AWS throttles, which shows that others use more than was left to them, and raises it again
+// step by step.
 func (b *Budget) adapt(now time.Time, ids []bucketID, throttled bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

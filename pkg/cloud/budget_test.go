@@ -19,10 +19,10 @@ var _ = Describe("A budget", func() {
 		budgets = &Budgets{Rates: AWSRates(), Share: 0.8}
 		budget, now = budgets.For("a", "us-east-1"), time.Now()
 	})
-	// atOnce makes calls, each in a pass of its own, until one would have to wait.
+	// atOnce makes calls, each in a reconcile of its own, until one would have to wait.
 	atOnce := func(b *Budget, operation string, urgency Urgency) (calls int) {
 		for ; ; calls++ {
-			if wait, err := b.reserve(now, &pass{urgency: urgency}, elb, operation); wait > 0 || err != nil {
+			if wait, err := b.reserve(now, &reconcile{urgency: urgency}, elb, operation); wait > 0 || err != nil {
 				return calls
 			}
 		}
@@ -44,10 +44,10 @@ var _ = Describe("A budget", func() {
 		Expect(atOnce(budget, "DeregisterTargets", Urgent)).To(Equal(16))
 	})
 
-	It("gives each call that it puts off a turn of its own", func() {
+	It("gives each call that it postpones a turn of its own", func() {
 		atOnce(budget, "CreateLoadBalancer", Normal)
 		turn := func() time.Time {
-			_, err := budget.reserve(now, &pass{}, elb, "CreateLoadBalancer")
+			_, err := budget.reserve(now, &reconcile{}, elb, "CreateLoadBalancer")
 			Expect(WasRefused(err)).To(BeTrue())
 			until, _ := PostponedUntil(err)
 			return until
@@ -59,7 +59,7 @@ var _ = Describe("A budget", func() {
 	It("keeps the queue of checks when one of them gets through", func() {
 		atOnce(budget, "DescribeListeners", Background)
 		turn := func() time.Time {
-			_, err := budget.reserve(now, &pass{urgency: Background}, elb, "DescribeListeners")
+			_, err := budget.reserve(now, &reconcile{urgency: Background}, elb, "DescribeListeners")
 			until, _ := PostponedUntil(err)
 			return until
 		}
@@ -68,13 +68,13 @@ var _ = Describe("A budget", func() {
 			last = turn()
 		}
 		now = now.Add(time.Second / 2)
-		Expect(budget.reserve(now, &pass{urgency: Background}, elb, "DescribeListeners")).To(BeZero())
+		Expect(budget.reserve(now, &reconcile{urgency: Background}, elb, "DescribeListeners")).To(BeZero())
 		atOnce(budget, "DescribeListeners", Background)
 		Expect(turn()).To(BeTemporally(">", last))
 	})
 
 	It("lets a check that has begun go on, in that bucket alone", func() {
-		check := &pass{urgency: Background}
+		check := &reconcile{urgency: Background}
 		Expect(budget.reserve(now, check, "EC2", "DescribeVpcs")).To(BeZero())
 		atOnce(budget, "DescribeListeners", Background)
 		Expect(budget.reserve(now, check, elb, "DescribeListeners")).Error().To(BeAssignableToTypeOf(&PostponedError{}))
@@ -84,28 +84,28 @@ var _ = Describe("A budget", func() {
 		}
 	})
 
-	DescribeTable("lets passes that start again when put off finish, with no read made twice", func(urgency Urgency, perSecond float64, passes, reads int) {
+	DescribeTable("lets reconciles that start again when postponed finish, with no read made twice", func(urgency Urgency, perSecond float64, reconciles, reads int) {
 		type run struct {
-			*pass
+			*reconcile
 			at   time.Time
 			read int
 		}
 		budgets.Rates["elb"] = Rate{Burst: 40, PerSecond: perSecond}
 		atOnce(budget, "DescribeListeners", Normal)
 		var runs []run
-		for range passes {
-			runs = append(runs, run{pass: &pass{urgency: urgency}, at: now})
+		for range reconciles {
+			runs = append(runs, run{reconcile: &reconcile{urgency: urgency}, at: now})
 		}
 		for sent := 0; len(runs) > 0; {
 			slices.SortStableFunc(runs, func(a, b run) int { return a.at.Compare(b.at) })
 			next := &runs[0]
-			wait, err := budget.reserve(next.at, next.pass, elb, "DescribeTargetHealth")
+			wait, err := budget.reserve(next.at, next.reconcile, elb, "DescribeTargetHealth")
 			if until, postponed := PostponedUntil(err); postponed {
-				*next = run{pass: &pass{urgency: urgency}, at: until.Add(time.Millisecond)}
+				*next = run{reconcile: &reconcile{urgency: urgency}, at: until.Add(time.Millisecond)}
 				continue
 			}
 			sent++
-			Expect(sent).To(BeNumerically("<=", passes*reads))
+			Expect(sent).To(BeNumerically("<=", reconciles*reads))
 			if next.at, next.read = next.at.Add(wait+time.Millisecond), next.read+1; next.read == reads {
 				runs = runs[1:]
 			}
@@ -113,9 +113,9 @@ var _ = Describe("A budget", func() {
 	},
 		Entry("a check of two target groups", Background, 10.0, 1, 2),
 		Entry("a hundred such checks", Background, 10.0, 100, 2),
-		Entry("a check with more pages to read than the bucket holds", Background, 10.0, 1, 50),
+		Entry("a check with more pages to read than the bucket has tokens", Background, 10.0, 1, 50),
 		Entry("checks at a rate below one call in their longest wait", Background, 0.1, 5, 50),
-		Entry("fresh passes at that rate", Normal, 0.1, 5, 7),
+		Entry("full reconciles at that rate", Normal, 0.1, 5, 7),
 		Entry("changes of membership at that rate", Urgent, 0.1, 5, 7),
 	)
 

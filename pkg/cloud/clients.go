@@ -40,7 +40,7 @@ func NewClients(config aws.Config, endpoints Endpoints) *Clients {
 	}
 }
 
-// NoRetry is for creates that have neither a name nor a token: after a lost reply the SDK would make a twin.
+// NoRetry is for creates that have neither a name nor a token: after a lost reply the SDK would make a duplicate.
 func NoRetry(options *ec2.Options) {
 	options.Retryer = aws.NopRetryer{}
 	options.RetryMaxAttempts = 0

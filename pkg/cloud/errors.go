@@ -34,12 +34,12 @@ var autoScalingMiss = regexp.MustCompile(`(?i)(group.*|instance id) not found|no
 // IsDuplicate reports that what the call would make is there already, whoever made it.
 func IsDuplicate(err error) bool {
 	code := Code(err)
-	return strings.Contains(code, "Duplicate") || strings.Contains(code, "Already") || code == "InvalidChangeBatch" && recordsMovedOn.MatchString(messageOf(err)) ||
+	return strings.Contains(code, "Duplicate") || strings.Contains(code, "Already") || code == "InvalidChangeBatch" && staleBatch.MatchString(messageOf(err)) ||
 		slices.Contains([]string{"InvalidSubnet.Conflict", "IdempotentParameterMismatch", "ResourceExistsException"}, code)
 }
 
-// recordsMovedOn is how Route 53 refuses a batch that was planned for other records than it now has, as after a lost reply.
-var recordsMovedOn = regexp.MustCompile(`already exists|was not found|do not match`)
+// staleBatch matches Route 53's refusal of a batch that was planned before the records changed, as after a lost reply.
+var staleBatch = regexp.MustCompile(`already exists|was not found|do not match`)
 
 func messageOf(err error) string {
 	if batch, ok := errors.AsType[*route53types.InvalidChangeBatch](err); ok && len(batch.Messages) > 0 {
@@ -51,7 +51,7 @@ func messageOf(err error) string {
 	return ""
 }
 
-// IsInUse reports that something else has to go first.
+// IsInUse reports that the call cannot succeed until something else is deleted or has finished.
 func IsInUse(err error) bool {
 	code := Code(err)
 	return code == "DependencyViolation" || code == "BucketNotEmpty" || strings.HasSuffix(code, "InUse") || strings.HasSuffix(code, "InProgress")
@@ -66,16 +66,17 @@ func WasRefused(err error) bool {
 	return ok && response.HTTPStatusCode()/100 == 4
 }
 
-// These parts of a message differ on every call, and would rewrite a condition on every pass.
+// These parts of a message differ on every call, and would rewrite a condition on every reconcile.
 var changingText = regexp.MustCompile(`\s*Encoded authorization failure message: \S+|,? ?(RequestID|HostID): [^,]*|\b(?P<network>tcp|udp)[46]? \S+:\d+`)
 
-// Explain words an error for a condition: the call, AWS's code and its message, the same on every attempt.
+// Explain describes an error for a condition: the call, AWS's code and its message. The text is the same on every
+// attempt.
 func Explain(err error) string {
 	text := err.Error()
 	operation, called := errors.AsType[*smithy.OperationError](err)
 	if api, answered := errors.AsType[smithy.APIError](err); called && answered {
-		brief := fmt.Sprintf("%s: %s: %s", operation.Operation(), api.ErrorCode(), messageOf(err))
-		text = strings.Replace(text, operation.Error(), brief, 1)
+		short := fmt.Sprintf("%s: %s: %s", operation.Operation(), api.ErrorCode(), messageOf(err))
+		text = strings.Replace(text, operation.Error(), short, 1)
 	}
 	return changingText.ReplaceAllString(text, "${network}")
 }

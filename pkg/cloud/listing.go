@@ -22,8 +22,8 @@ const ec2PageSize = 1000
 
 type property struct{ filter, value string }
 
-// catalogue is all resources of a kind, with their positions by each property.
-type catalogue[T any] struct {
+// index contains all resources of a kind, with their positions by each property.
+type index[T any] struct {
 	items     []T
 	positions map[property][]int32
 }
@@ -37,7 +37,7 @@ func (l listing[T]) find(r Reader, where ...Where) ([]T, error) {
 		}
 		return l.read(filters, nil)
 	}
-	all, err := remember(r, l.kind, period, l.readAll)
+	all, err := cached(r, l.kind, forSyncPeriod, l.readAll)
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +52,9 @@ func (l listing[T]) find(r Reader, where ...Where) ([]T, error) {
 	return found, nil
 }
 
-func (l listing[T]) readAll() (*catalogue[T], error) {
+func (l listing[T]) readAll() (*index[T], error) {
 	items, err := l.read(l.scope, aws.Int32(ec2PageSize))
-	all := &catalogue[T]{items: items, positions: map[property][]int32{}}
+	all := &index[T]{items: items, positions: map[property][]int32{}}
 	for i, item := range items {
 		tags, others := l.properties(item)
 		for _, tag := range tags {
@@ -68,7 +68,7 @@ func (l listing[T]) readAll() (*catalogue[T], error) {
 	return all, err
 }
 
-func (c *catalogue[T]) matches(position int32, w Where) bool {
+func (c *index[T]) matches(position int32, w Where) bool {
 	return slices.ContainsFunc(w.values, func(value string) bool {
 		_, found := slices.BinarySearch(c.positions[property{w.filter, value}], position)
 		return found

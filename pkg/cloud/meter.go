@@ -59,9 +59,9 @@ func (b *Budget) send(ctx context.Context, in middleware.FinalizeInput, next mid
 	return out, metadata, err
 }
 
-// await holds a call for a moment at most. A longer wait is left to the work queue.
+// await delays a call for a few seconds at most. A longer wait is left to the work queue.
 func (b *Budget) await(ctx context.Context, service, operation string) error {
-	wait, err := b.reserve(time.Now(), passOf(ctx), service, operation)
+	wait, err := b.reserve(time.Now(), reconcileOf(ctx), service, operation)
 	if wait <= 0 {
 		return err
 	}

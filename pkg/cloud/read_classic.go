@@ -35,7 +35,7 @@ func (r Reader) ClassicLoadBalancer(ctx context.Context, name string) (*elbtypes
 
 // ClassicLoadBalancers lists the region's classic load balancers.
 func (r Reader) ClassicLoadBalancers(ctx context.Context) ([]elbtypes.LoadBalancerDescription, error) {
-	return remember(r, "classic load balancers", period, func() ([]elbtypes.LoadBalancerDescription, error) {
+	return cached(r, "classic load balancers", forSyncPeriod, func() ([]elbtypes.LoadBalancerDescription, error) {
 		pages := elb.NewDescribeLoadBalancersPaginator(r.clients.ELB, &elb.DescribeLoadBalancersInput{PageSize: aws.Int32(elbPageSize)})
 		return allPages(ctx, pages, func(page *elb.DescribeLoadBalancersOutput) []elbtypes.LoadBalancerDescription {
 			return page.LoadBalancerDescriptions
@@ -67,7 +67,7 @@ func (r Reader) ClassicTags(ctx context.Context, names []string) (map[string]nam
 
 // ClassicAttributes reads a classic load balancer's attributes.
 func (r Reader) ClassicAttributes(ctx context.Context, name string) (elbtypes.LoadBalancerAttributes, error) {
-	return remember(r, "classic attributes of "+name, rarely, func() (elbtypes.LoadBalancerAttributes, error) {
+	return cached(r, "classic attributes of "+name, forManyPeriods, func() (elbtypes.LoadBalancerAttributes, error) {
 		out, err := r.clients.ELB.DescribeLoadBalancerAttributes(ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerName: &name})
 		if err != nil || out.LoadBalancerAttributes == nil {
 			return elbtypes.LoadBalancerAttributes{}, err

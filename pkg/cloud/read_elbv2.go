@@ -20,7 +20,7 @@ type Attributes map[string]string
 // LoadBalancer returns the load balancer of that name, or nil.
 func (r Reader) LoadBalancer(ctx context.Context, name string) (*elbv2types.LoadBalancer, error) {
 	if r.shared {
-		all, err := r.allLoadBalancers(ctx, "load balancers", period)
+		all, err := r.allLoadBalancers(ctx, "load balancers", forSyncPeriod)
 		if i := slices.IndexFunc(all, func(b elbv2types.LoadBalancer) bool { return strings.EqualFold(aws.ToString(b.LoadBalancerName), name) }); i >= 0 {
 			return &all[i], nil
 		}
@@ -37,7 +37,7 @@ func (r Reader) LoadBalancer(ctx context.Context, name string) (*elbv2types.Load
 }
 
 func (r Reader) allLoadBalancers(ctx context.Context, key string, life lifetime) ([]elbv2types.LoadBalancer, error) {
-	return remember(r, key, life, func() ([]elbv2types.LoadBalancer, error) {
+	return cached(r, key, life, func() ([]elbv2types.LoadBalancer, error) {
 		pages := elbv2.NewDescribeLoadBalancersPaginator(r.clients.ELBv2, &elbv2.DescribeLoadBalancersInput{PageSize: aws.Int32(elbPageSize)})
 		return allPages(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []elbv2types.LoadBalancer { return page.LoadBalancers })
 	})
@@ -45,7 +45,7 @@ func (r Reader) allLoadBalancers(ctx context.Context, key string, life lifetime)
 
 // Listeners lists a load balancer's listeners.
 func (r Reader) Listeners(ctx context.Context, loadBalancerARN string) ([]elbv2types.Listener, error) {
-	return remember(r, "listeners of "+loadBalancerARN, period, func() ([]elbv2types.Listener, error) {
+	return cached(r, "listeners of "+loadBalancerARN, forSyncPeriod, func() ([]elbv2types.Listener, error) {
 		pages := elbv2.NewDescribeListenersPaginator(r.clients.ELBv2, &elbv2.DescribeListenersInput{LoadBalancerArn: &loadBalancerARN})
 		return allPages(ctx, pages, func(page *elbv2.DescribeListenersOutput) []elbv2types.Listener { return page.Listeners })
 	})
@@ -53,7 +53,7 @@ func (r Reader) Listeners(ctx context.Context, loadBalancerARN string) ([]elbv2t
 
 // TargetGroups lists the region's target groups. AWS has no narrower way to find one without a listener.
 func (r Reader) TargetGroups(ctx context.Context) ([]elbv2types.TargetGroup, error) {
-	return remember(r, "target groups", period, func() ([]elbv2types.TargetGroup, error) {
+	return cached(r, "target groups", forSyncPeriod, func() ([]elbv2types.TargetGroup, error) {
 		pages := elbv2.NewDescribeTargetGroupsPaginator(r.clients.ELBv2, &elbv2.DescribeTargetGroupsInput{PageSize: aws.Int32(elbPageSize)})
 		return allPages(ctx, pages, func(page *elbv2.DescribeTargetGroupsOutput) []elbv2types.TargetGroup { return page.TargetGroups })
 	})
@@ -83,7 +83,7 @@ func (r Reader) ELBv2Tags(ctx context.Context, arns []string) (map[string]naming
 
 // LoadBalancerAttributes reads a load balancer's attributes.
 func (r Reader) LoadBalancerAttributes(ctx context.Context, arn string) (Attributes, error) {
-	return remember(r, "attributes of "+arn, rarely, func() (Attributes, error) {
+	return cached(r, "attributes of "+arn, forManyPeriods, func() (Attributes, error) {
 		out, err := r.clients.ELBv2.DescribeLoadBalancerAttributes(ctx, &elbv2.DescribeLoadBalancerAttributesInput{LoadBalancerArn: &arn})
 		if err != nil {
 			return nil, err
@@ -98,7 +98,7 @@ func (r Reader) LoadBalancerAttributes(ctx context.Context, arn string) (Attribu
 
 // TargetGroupAttributes reads a target group's attributes.
 func (r Reader) TargetGroupAttributes(ctx context.Context, arn string) (Attributes, error) {
-	return remember(r, "attributes of "+arn, rarely, func() (Attributes, error) {
+	return cached(r, "attributes of "+arn, forManyPeriods, func() (Attributes, error) {
 		out, err := r.clients.ELBv2.DescribeTargetGroupAttributes(ctx, &elbv2.DescribeTargetGroupAttributesInput{TargetGroupArn: &arn})
 		if err != nil {
 			return nil, err

@@ -25,7 +25,7 @@ func WithTag(key, value string) Where { return Where{"tag:" + key, []string{valu
 func (r Reader) Instances(ctx context.Context, where ...Where) ([]ec2types.Instance, error) {
 	return listing[ec2types.Instance]{
 		kind:  "instances",
-		scope: exactly("tag-key", naming.RoleTag), // an account may hold many that are no cluster's
+		scope: exactly("tag-key", naming.RoleTag), // an account may have many that belong to no cluster
 		read: func(filters []ec2types.Filter, pageSize *int32) ([]ec2types.Instance, error) {
 			pages := ec2.NewDescribeInstancesPaginator(r.clients.EC2, &ec2.DescribeInstancesInput{Filters: filters, MaxResults: pageSize})
 			return allPages(ctx, pages, func(page *ec2.DescribeInstancesOutput) (instances []ec2types.Instance) {
@@ -41,7 +41,7 @@ func (r Reader) Instances(ctx context.Context, where ...Where) ([]ec2types.Insta
 	}.find(r, where...)
 }
 
-// EC2Tags returns the tags of EC2 resources of any kind, by id. The view does not hold them, so it always asks AWS.
+// EC2Tags returns the tags of EC2 resources of any kind, by id. The view does not cache them, so it always asks AWS.
 func (r Reader) EC2Tags(ctx context.Context, ids []string) (map[string]naming.Tags, error) {
 	byID := map[string]naming.Tags{}
 	for batch := range slices.Chunk(ids, MaxFilterValues) {
@@ -60,7 +60,7 @@ func (r Reader) EC2Tags(ctx context.Context, ids []string) (map[string]naming.Ta
 
 // InstanceType describes one type of instance.
 func (r Reader) InstanceType(ctx context.Context, name string) (*ec2types.InstanceTypeInfo, error) {
-	return remember(r, "instance type "+name, rarely, func() (*ec2types.InstanceTypeInfo, error) {
+	return cached(r, "instance type "+name, forManyPeriods, func() (*ec2types.InstanceTypeInfo, error) {
 		out, err := r.clients.EC2.DescribeInstanceTypes(ctx, &ec2.DescribeInstanceTypesInput{InstanceTypes: []ec2types.InstanceType{ec2types.InstanceType(name)}})
 		if err != nil || len(out.InstanceTypes) == 0 {
 			return nil, err
@@ -71,7 +71,7 @@ func (r Reader) InstanceType(ctx context.Context, name string) (*ec2types.Instan
 
 // Image returns the image with that id, or nil.
 func (r Reader) Image(ctx context.Context, id string) (*ec2types.Image, error) {
-	return remember(r, "image "+id, rarely, func() (*ec2types.Image, error) {
+	return cached(r, "image "+id, forManyPeriods, func() (*ec2types.Image, error) {
 		out, err := r.clients.EC2.DescribeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}})
 		if IsNotFound(err) {
 			return nil, nil
@@ -85,7 +85,7 @@ func (r Reader) Image(ctx context.Context, id string) (*ec2types.Image, error) {
 
 // Images lists an owner's available HVM images whose name matches a pattern with wildcards.
 func (r Reader) Images(ctx context.Context, owner, namePattern string, architecture ec2types.ArchitectureType) ([]ec2types.Image, error) {
-	return remember(r, "images "+owner+namePattern+string(architecture), period, func() ([]ec2types.Image, error) {
+	return cached(r, "images "+owner+namePattern+string(architecture), forSyncPeriod, func() ([]ec2types.Image, error) {
 		pages := ec2.NewDescribeImagesPaginator(r.clients.EC2, &ec2.DescribeImagesInput{Owners: []string{owner}, Filters: []ec2types.Filter{
 			{Name: new("name"), Values: []string{namePattern}},
 			{Name: new("architecture"), Values: []string{string(architecture)}},
@@ -98,7 +98,7 @@ func (r Reader) Images(ctx context.Context, owner, namePattern string, architect
 
 // SubnetsMatching lists the subnets that the user's own filters select.
 func (r Reader) SubnetsMatching(ctx context.Context, filters []ec2types.Filter) ([]ec2types.Subnet, error) {
-	return remember(r, "subnets "+filterKey(filters), rarely, func() ([]ec2types.Subnet, error) {
+	return cached(r, "subnets "+filterKey(filters), forManyPeriods, func() ([]ec2types.Subnet, error) {
 		pages := ec2.NewDescribeSubnetsPaginator(r.clients.EC2, &ec2.DescribeSubnetsInput{Filters: filters})
 		return allPages(ctx, pages, func(page *ec2.DescribeSubnetsOutput) []ec2types.Subnet { return page.Subnets })
 	})
@@ -106,7 +106,7 @@ func (r Reader) SubnetsMatching(ctx context.Context, filters []ec2types.Filter) 
 
 // SecurityGroupsMatching lists the security groups that the user's own filters select.
 func (r Reader) SecurityGroupsMatching(ctx context.Context, filters []ec2types.Filter) ([]ec2types.SecurityGroup, error) {
-	return remember(r, "security groups "+filterKey(filters), rarely, func() ([]ec2types.SecurityGroup, error) {
+	return cached(r, "security groups "+filterKey(filters), forManyPeriods, func() ([]ec2types.SecurityGroup, error) {
 		pages := ec2.NewDescribeSecurityGroupsPaginator(r.clients.EC2, &ec2.DescribeSecurityGroupsInput{Filters: filters})
 		return allPages(ctx, pages, func(page *ec2.DescribeSecurityGroupsOutput) []ec2types.SecurityGroup {
 			return page.SecurityGroups

@@ -26,7 +26,7 @@ func (r Reader) AutoScalingGroups(ctx context.Context, names []string) ([]asgtyp
 	if !r.shared {
 		return r.readGroups(ctx, names)
 	}
-	all, err := remember(r, "Auto Scaling groups", brief, func() ([]asgtypes.AutoScalingGroup, error) { return r.readGroups(ctx, nil) })
+	all, err := cached(r, "Auto Scaling groups", forPoolPeriod, func() ([]asgtypes.AutoScalingGroup, error) { return r.readGroups(ctx, nil) })
 	return withNames(all, names, func(g *asgtypes.AutoScalingGroup) *string { return g.AutoScalingGroupName }), err
 }
 
@@ -68,10 +68,10 @@ func LaunchesFrom(g asgtypes.AutoScalingGroup, templateID string) bool {
 	})
 }
 
-// WhileGroup holds while a group exists and passes a test.
+// WhileGroup is true while a group exists and is unchanged.
 func WhileGroup(name string, unchanged func(asgtypes.AutoScalingGroup) bool) Probe {
 	return func(ctx context.Context, clients *Clients) bool {
-		all, err := remember(clients.Shared(), "changing Auto Scaling groups", moment, func() ([]asgtypes.AutoScalingGroup, error) {
+		all, err := cached(clients.Shared(), "changing Auto Scaling groups", forPoll, func() ([]asgtypes.AutoScalingGroup, error) {
 			return clients.Fresh().readGroups(ctx, nil)
 		})
 		return err == nil && slices.ContainsFunc(all, func(g asgtypes.AutoScalingGroup) bool {
@@ -91,7 +91,7 @@ func withNames[T any](all []T, names []string, nameOf func(*T) *string) (found [
 
 // LifecycleHooks lists a group's hooks.
 func (r Reader) LifecycleHooks(ctx context.Context, group string) ([]asgtypes.LifecycleHook, error) {
-	return remember(r, "hooks of "+group, rarely, func() ([]asgtypes.LifecycleHook, error) {
+	return cached(r, "hooks of "+group, forManyPeriods, func() ([]asgtypes.LifecycleHook, error) {
 		out, err := r.clients.AutoScaling.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &group})
 		if err != nil {
 			return nil, err
@@ -102,7 +102,7 @@ func (r Reader) LifecycleHooks(ctx context.Context, group string) ([]asgtypes.Li
 
 // LastRefresh returns a group's newest instance refresh, or nil.
 func (r Reader) LastRefresh(ctx context.Context, group string) (*asgtypes.InstanceRefresh, error) {
-	return remember(r, "refresh of "+group, rarely, func() (*asgtypes.InstanceRefresh, error) {
+	return cached(r, "refresh of "+group, forManyPeriods, func() (*asgtypes.InstanceRefresh, error) {
 		out, err := r.clients.AutoScaling.DescribeInstanceRefreshes(ctx, &autoscaling.DescribeInstanceRefreshesInput{AutoScalingGroupName: &group, MaxRecords: aws.Int32(1)})
 		if err != nil || len(out.InstanceRefreshes) == 0 {
 			return nil, err
@@ -125,7 +125,7 @@ func (r Reader) LaunchTemplates(ctx context.Context, names []string) ([]ec2types
 	if !r.shared {
 		return r.readTemplates(ctx, exactly("launch-template-name", names...))
 	}
-	all, err := remember(r, "launch templates", brief, func() ([]ec2types.LaunchTemplate, error) { return r.readTemplates(ctx, nil) })
+	all, err := cached(r, "launch templates", forPoolPeriod, func() ([]ec2types.LaunchTemplate, error) { return r.readTemplates(ctx, nil) })
 	return withNames(all, names, func(t *ec2types.LaunchTemplate) *string { return t.LaunchTemplateName }), err
 }
 
@@ -135,7 +135,7 @@ func (r Reader) readTemplates(ctx context.Context, filters []ec2types.Filter) ([
 		func(page *ec2.DescribeLaunchTemplatesOutput) []ec2types.LaunchTemplate { return page.LaunchTemplates })
 }
 
-// TemplateVersion is a launch template's version without its data, which holds a join token.
+// TemplateVersion is a launch template's version without its data, which contains a join token.
 type TemplateVersion struct {
 	Number      int64
 	Description string
@@ -145,7 +145,7 @@ type TemplateVersion struct {
 
 // TemplateVersions lists a launch template's versions, the newest first.
 func (r Reader) TemplateVersions(ctx context.Context, id string) ([]TemplateVersion, error) {
-	return remember(r, "versions of "+id, rarely, func() ([]TemplateVersion, error) {
+	return cached(r, "versions of "+id, forManyPeriods, func() ([]TemplateVersion, error) {
 		pages := ec2.NewDescribeLaunchTemplateVersionsPaginator(r.clients.EC2, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id, MaxResults: aws.Int32(templatesPerPage)})
 		all, err := allPages(ctx, pages, func(page *ec2.DescribeLaunchTemplateVersionsOutput) (versions []TemplateVersion) {
 			for _, v := range page.LaunchTemplateVersions {

@@ -12,7 +12,7 @@ import (
 
 const (
 	recordsPerPage = 300
-	// largestSharedZone is how many records a zone may have for the periodic check to read it whole. In a larger one,
+	// largestSharedZone is how many records a zone may have for the periodic check to read all of it. In a larger one,
 	// a call for each name is cheaper.
 	largestSharedZone = 10 * recordsPerPage
 )
@@ -36,7 +36,7 @@ func DNSName(name string) string {
 
 // HostedZone returns the zone with that id, or nil.
 func (r Reader) HostedZone(ctx context.Context, id string) (*HostedZone, error) {
-	return remember(r, "hosted zone "+id, rarely, func() (*HostedZone, error) {
+	return cached(r, "hosted zone "+id, forManyPeriods, func() (*HostedZone, error) {
 		out, err := r.clients.Route53.GetHostedZone(ctx, &route53.GetHostedZoneInput{Id: &id})
 		if err != nil || out.HostedZone == nil {
 			return nil, unlessNotFound(err)
@@ -56,12 +56,12 @@ func (r Reader) HostedZone(ctx context.Context, id string) (*HostedZone, error) 
 // Records returns at least the record sets of a name and of one name beneath it, which mostly takes one call.
 func (r Reader) Records(ctx context.Context, zone *HostedZone, name, beneath string) (RecordSets, error) {
 	if r.shared && zone.records <= largestSharedZone {
-		return remember(r, "records of "+zone.ID, period, func() (RecordSets, error) {
+		return cached(r, "records of "+zone.ID, forSyncPeriod, func() (RecordSets, error) {
 			found, _, err := r.recordsFrom(ctx, route53.ListResourceRecordSetsInput{HostedZoneId: &zone.ID, MaxItems: aws.Int32(recordsPerPage)}, nil)
 			return found, err
 		})
 	}
-	return remember(r, "records of "+name+" in "+zone.ID, period, func() (RecordSets, error) {
+	return cached(r, "records of "+name+" in "+zone.ID, forSyncPeriod, func() (RecordSets, error) {
 		input, names := route53.ListResourceRecordSetsInput{HostedZoneId: &zone.ID, StartRecordName: &name, MaxItems: aws.Int32(20)}, []string{name, beneath}
 		found, toTheEnd, err := r.recordsFrom(ctx, input, names)
 		if err != nil || toTheEnd || len(found[beneath]) > 0 {

@@ -18,7 +18,7 @@ import (
 type Stored struct {
 	// Tags are, for an object, its metadata.
 	Tags naming.Tags
-	// Deleting marks a secret that is going, and still holds its name.
+	// Deleting marks a secret that is being deleted, and whose name is not free yet.
 	Deleting bool
 }
 
@@ -68,7 +68,7 @@ func (r Reader) Object(ctx context.Context, bucket, key string) (*Stored, error)
 
 // Bucket describes a bucket, or returns nil if there is none. If an account is given, another's is AccessDenied.
 func (r Reader) Bucket(ctx context.Context, name string, account *string) (*Stored, error) {
-	return remember(r, "bucket "+name+" of "+aws.ToString(account), rarely, func() (*Stored, error) {
+	return cached(r, "bucket "+name+" of "+aws.ToString(account), forManyPeriods, func() (*Stored, error) {
 		bucket := &Stored{Tags: naming.Tags{}}
 		out, err := r.clients.S3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &name, ExpectedBucketOwner: account})
 		if Code(err) == "NoSuchTagSet" {
@@ -97,7 +97,7 @@ func (r Reader) BucketNames(ctx context.Context, region, prefix string) ([]strin
 
 // BucketPolicy returns a bucket's policy, or "" if it has none.
 func (r Reader) BucketPolicy(ctx context.Context, name string) (string, error) {
-	return remember(r, "policy of "+name, rarely, func() (string, error) {
+	return cached(r, "policy of "+name, forManyPeriods, func() (string, error) {
 		out, err := r.clients.S3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: &name})
 		if Code(err) == "NoSuchBucketPolicy" {
 			return "", nil
@@ -109,7 +109,7 @@ func (r Reader) BucketPolicy(ctx context.Context, name string) (string, error) {
 	})
 }
 
-// BucketIsEmpty reports that a bucket holds no version of any object.
+// BucketIsEmpty reports that a bucket contains no version of any object.
 func (r Reader) BucketIsEmpty(ctx context.Context, name string) (bool, error) {
 	out, err := r.clients.S3.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &name, MaxKeys: new(int32(1))})
 	if err != nil {
@@ -127,7 +127,7 @@ type ObjectVersion struct {
 
 // ObjectVersions lists the objects whose key starts with the prefix, their old versions and their delete markers.
 func (r Reader) ObjectVersions(ctx context.Context, bucket, prefix string) ([]ObjectVersion, error) {
-	return remember(r, "objects in "+bucket+"/"+prefix, rarely, func() ([]ObjectVersion, error) { return r.objectVersions(ctx, bucket, prefix) })
+	return cached(r, "objects in "+bucket+"/"+prefix, forManyPeriods, func() ([]ObjectVersion, error) { return r.objectVersions(ctx, bucket, prefix) })
 }
 
 func (r Reader) objectVersions(ctx context.Context, bucket, prefix string) ([]ObjectVersion, error) {

@@ -44,7 +44,7 @@ var wildcards = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)
 // Literal returns a filter value that matches the text and nothing else.
 func Literal(text string) string { return wildcards.Replace(text) }
 
-// exactly is a filter that takes its values as text. Unlike a lookup by id, it does not fail on a miss.
+// exactly is a filter that takes its values as text. Unlike a lookup by id, it does not fail when nothing matches.
 func exactly(name string, values ...string) []ec2types.Filter {
 	filter := ec2types.Filter{Name: &name}
 	for _, value := range values {

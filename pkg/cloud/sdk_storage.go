@@ -54,7 +54,7 @@ type VPCEndpoints interface {
 	DeleteVpcEndpoints(context.Context, *ec2.DeleteVpcEndpointsInput, ...func(*ec2.Options)) (*ec2.DeleteVpcEndpointsOutput, error)
 }
 
-// Storage holds the clients of the services that keep bootstrap data.
+// Storage contains the clients of the services that keep bootstrap data.
 type Storage struct {
 	Secrets    Secrets
 	Parameters Parameters

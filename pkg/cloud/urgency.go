@@ -13,13 +13,13 @@ type Urgency int
 const (
 	// Normal calls wait a moment for their turn.
 	Normal Urgency = iota
-	// Background passes never wait to start, and start only while the bucket is over three quarters full.
+	// Background reconciles never wait to start, and start only while the bucket is over three quarters full.
 	Background
-	// Urgent calls wait longer than normal ones, and so still get a turn when those are put off.
+	// Urgent calls wait longer than normal ones, and so still get a turn when those are postponed.
 	Urgent
 )
 
-// longestWait is how long a call may hold its worker, at a bucket that gains a token each interval.
+// longestWait is how long a call may block its worker, at a bucket that gains a token each interval.
 func (u Urgency) longestWait(read bool, interval time.Duration) time.Duration {
 	longest := 2 * time.Second
 	switch u {
@@ -29,55 +29,56 @@ func (u Urgency) longestWait(read bool, interval time.Duration) time.Duration {
 		longest = 5 * time.Second
 	case Normal:
 	}
-	// A pass that is put off loses its reads, so at a slower bucket it would never get past the first.
+	// A postponed reconcile starts again from its first read, so at a slow bucket it would never get to the second.
 	if read {
 		return max(longest, interval)
 	}
 	return longest
 }
 
-// pass is the calls that are made with one context.
-type pass struct {
+// reconcile tracks the calls of one reconcile, which are made with one context.
+type reconcile struct {
 	urgency Urgency
 
 	mu       sync.Mutex
 	admitted []bucketID
 }
 
-type passKey struct{}
+type reconcileKey struct{}
 
-// WithUrgency marks the calls made with a context, which has to serve one pass only. The first mark stays.
+// WithUrgency sets the urgency of the calls made with a context, which has to serve one reconcile only. An urgency that
+// is already set is kept.
 func WithUrgency(ctx context.Context, urgency Urgency) context.Context {
-	if ctx.Value(passKey{}) != nil {
+	if ctx.Value(reconcileKey{}) != nil {
 		return ctx
 	}
-	return context.WithValue(ctx, passKey{}, &pass{urgency: urgency})
+	return context.WithValue(ctx, reconcileKey{}, &reconcile{urgency: urgency})
 }
 
-func passOf(ctx context.Context) *pass {
-	if marked, ok := ctx.Value(passKey{}).(*pass); ok {
+func reconcileOf(ctx context.Context) *reconcile {
+	if marked, ok := ctx.Value(reconcileKey{}).(*reconcile); ok {
 		return marked
 	}
-	return &pass{urgency: Normal}
+	return &reconcile{urgency: Normal}
 }
 
-// urgencyIn lets a background pass that has begun go on as a normal one. It returns as soon as there is room for
-// one call, so if it were put off at its second, it would repeat its first for ever.
-func (p *pass) urgencyIn(buckets []bucketID) Urgency {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.urgency == Background && slices.ContainsFunc(buckets, func(id bucketID) bool { return slices.Contains(p.admitted, id) }) {
+// urgencyIn lets a background reconcile that has begun continue as a normal one. It is retried as soon as there is room
+// for one call, so if its second call were postponed, it would repeat its first for ever.
+func (r *reconcile) urgencyIn(buckets []bucketID) Urgency {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.urgency == Background && slices.ContainsFunc(buckets, func(id bucketID) bool { return slices.Contains(r.admitted, id) }) {
 		return Normal
 	}
-	return p.urgency
+	return r.urgency
 }
 
-func (p *pass) admitTo(buckets []bucketID) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (r *reconcile) admitTo(buckets []bucketID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, id := range buckets {
-		if !slices.Contains(p.admitted, id) {
-			p.admitted = append(p.admitted, id)
+		if !slices.Contains(r.admitted, id) {
+			r.admitted = append(r.admitted, id)
 		}
 	}
 }

@@ -13,15 +13,15 @@ import (
 type lifetime int
 
 const (
-	// moment serves the polls of all who wait at about the same time.
-	moment lifetime = iota
-	// brief lasts until the next check of machine pools.
-	brief
-	// period lasts until the sync period ends, so one read serves every object's check.
-	period
-	// rarely is for what seldom drifts and costs a call for each resource. It lasts 8 to 16 sync periods, spread
-	// so that a fleet's reads do not all fall due together.
-	rarely
+	// forPoll lasts one poll interval, so that one read serves all objects that are waiting.
+	forPoll lifetime = iota
+	// forPoolPeriod lasts until the next check of machine pools.
+	forPoolPeriod
+	// forSyncPeriod lasts until the sync period ends, so one read serves every object's check.
+	forSyncPeriod
+	// forManyPeriods is for what seldom drifts and costs a call for each resource. It lasts 8 to 16 sync periods, spread
+	// so that the reads of many clusters are not all due together.
+	forManyPeriods
 )
 
 // PollInterval is the least time between two polls of an object. A poll sees nothing older.
@@ -30,7 +30,8 @@ const PollInterval = 2 * time.Second
 // PoolPeriod is how often machine pools are checked. AWS changes them by itself, and their join tokens expire in minutes.
 func PoolPeriod(syncPeriod time.Duration) time.Duration { return min(syncPeriod, time.Minute) }
 
-// view is what one identity has lately read in one region. It may only ever show that there is nothing to do.
+// view caches what one identity has recently read in one region. It may only be used to conclude that there is nothing to
+// do.
 type view struct {
 	clock      clock.PassiveClock
 	syncPeriod time.Duration
@@ -44,11 +45,11 @@ type view struct {
 }
 
 type entry struct {
-	mu      sync.Mutex // held while it is read, so that all who ask meanwhile share the read
+	mu      sync.Mutex // locked during the read, so that concurrent callers share it
 	value   any
 	expires time.Time
-	// forgotten is guarded by the view.
-	forgotten time.Time
+	// dropAt is when the entry may be removed. The view's mutex guards it.
+	dropAt time.Time
 }
 
 // ShareReads gives the clients a view for their periodic checks and polls.
@@ -63,11 +64,11 @@ func (c *Clients) Shared() Reader { return Reader{clients: c, shared: c.view != 
 func (v *view) expiry(key string, life lifetime) time.Time {
 	now := v.clock.Now()
 	switch life {
-	case moment:
+	case forPoll:
 		return now.Add(PollInterval)
-	case brief:
+	case forPoolPeriod:
 		return now.Truncate(PoolPeriod(v.syncPeriod)).Add(PoolPeriod(v.syncPeriod))
-	case period:
+	case forSyncPeriod:
 		return now.Truncate(v.syncPeriod).Add(v.syncPeriod)
 	default:
 		return now.Truncate(v.syncPeriod).Add(time.Duration(8+maphash.String(v.seed, key)%9) * v.syncPeriod)
@@ -79,20 +80,20 @@ func (v *view) entry(key string, expires time.Time) *entry {
 	defer v.mu.Unlock()
 	if now := v.clock.Now(); now.Sub(v.swept) > v.syncPeriod {
 		v.swept = now
-		maps.DeleteFunc(v.entries, func(_ string, e *entry) bool { return now.After(e.forgotten) })
+		maps.DeleteFunc(v.entries, func(_ string, e *entry) bool { return now.After(e.dropAt) })
 	}
 	if v.entries[key] == nil {
 		v.entries[key] = &entry{}
 	}
-	v.entries[key].forgotten = expires
+	v.entries[key].dropAt = expires
 	return v.entries[key]
 }
 
-// remember answers a shared Reader from the view. A fresh Reader always reads, and renews what lasts long:
-// otherwise the checks would go on seeing the state before a write.
-func remember[T any](r Reader, key string, life lifetime, read func() (T, error)) (T, error) {
+// cached answers a shared Reader from the view. A fresh Reader always calls AWS, and updates the long-lived entries:
+// otherwise the periodic checks would go on seeing the state before a write.
+func cached[T any](r Reader, key string, life lifetime, read func() (T, error)) (T, error) {
 	v := r.clients.view
-	if v == nil || !r.shared && life != rarely {
+	if v == nil || !r.shared && life != forManyPeriods {
 		return read()
 	}
 	expires := v.expiry(key, life)

@@ -11,7 +11,7 @@ import (
 
 const elbTagsPerCall = 20
 
-// tagsView holds the tags of load balancing resources, which no list shows, by ARN or name.
+// tagsView caches the tags of load balancing resources, which no list shows, by ARN or name.
 type tagsView struct {
 	mu      sync.Mutex
 	entries map[string]tagsEntry
@@ -22,7 +22,8 @@ type tagsEntry struct {
 	expires, asked time.Time
 }
 
-// get fills each call up with the resources that other clusters asked for in the last period.
+// get reads the expired tags. It fills the spare room in each call with resources that other clusters asked for in the
+// last period.
 func (t *tagsView) get(ctx context.Context, v *view, keys []string, read func(context.Context, []string) (map[string]naming.Tags, error)) (map[string]naming.Tags, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -53,7 +54,7 @@ func (t *tagsView) get(ctx context.Context, v *view, keys []string, read func(co
 		return nil, err
 	}
 	for key, tags := range fetched {
-		t.entries[key] = tagsEntry{tags: tags, expires: v.expiry(key, period), asked: t.entries[key].asked}
+		t.entries[key] = tagsEntry{tags: tags, expires: v.expiry(key, forSyncPeriod), asked: t.entries[key].asked}
 	}
 	found := make(map[string]naming.Tags, len(keys))
 	for _, key := range keys {

@@ -20,7 +20,7 @@ const Part plan.Part = infrav1.DNSReadyCondition
 // MarkerPrefix starts the marker's name. The name's own TXT record is left to others, such as SPF at a zone's apex.
 const MarkerPrefix = "_ballast."
 
-// Place is a name in a zone, and the way to reach it.
+// Place is a name in a zone, and the identity that may change it.
 type Place struct {
 	ZoneID string `json:"hostedZoneID"`
 	Name   string `json:"name"`
@@ -33,7 +33,7 @@ func ZoneID(text string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(text)), "/"), "HOSTEDZONE/")
 }
 
-// PlaceOf reads a spec, however it is spelled.
+// PlaceOf reads a spec, and normalizes the name and the zone id.
 func PlaceOf(spec *infrav1.ControlPlaneDNS) Place {
 	place := Place{ZoneID: ZoneID(spec.HostedZoneID), Name: cloud.DNSName(spec.Name)}
 	if spec.IdentityRef != nil {
@@ -49,7 +49,7 @@ func (p Place) Is(other Place) bool { return p.ZoneID == other.ZoneID && p.Name 
 type Desired struct {
 	Place
 	Owner naming.Owner
-	// VPCID is empty until the spec holds it.
+	// VPCID is empty until the spec records it.
 	VPCID string
 	TTL   int64
 }
@@ -65,7 +65,7 @@ func Desire(owner naming.Owner, spec *infrav1.AWSClusterSpec, place Place) Desir
 
 func (d Desired) markerName() string { return MarkerPrefix + d.Name }
 
-// markerValue must never change for a running cluster. The VPC tells it from a namesake in another account or region.
+// markerValue must never change for a running cluster. The VPC tells it from a cluster of the same name in another account or region.
 func (d Desired) markerValue() string {
 	const longestString = 255
 	var quoted []string

@@ -13,14 +13,14 @@ import (
 
 type recordSet = route53types.ResourceRecordSet
 
-// Observed is what a zone holds under a name.
+// Observed is what a zone contains under a name.
 type Observed struct {
 	// zone is nil if there is no such zone.
 	zone *cloud.HostedZone
 	// marker and address are nil if absent. Ours says whose they are.
 	marker, address *recordSet
-	// rivals are the name's other records that give or delegate its address.
-	rivals []recordSet
+	// conflicts are the name's other records that give or delegate its address.
+	conflicts []recordSet
 	// Ours is true if the marker names this cluster.
 	Ours bool
 }
@@ -44,7 +44,7 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 			o.address = &set
 		case set.Type == route53types.RRTypeA, set.Type == route53types.RRTypeCname,
 			set.Type == route53types.RRTypeNs && d.Name != zone.Name, set.Type == route53types.RRTypeAaaa && !o.Ours:
-			o.rivals = append(o.rivals, set)
+			o.conflicts = append(o.conflicts, set)
 		}
 	}
 	return o, err
@@ -58,9 +58,9 @@ func (o *Observed) covers(name string) bool {
 func (o *Observed) Private() bool { return o.zone != nil && o.zone.Private }
 
 // Writable reports whether the name is ours, and nothing stands in the way of its address.
-func (o *Observed) Writable() bool { return o.Ours && len(o.rivals) == 0 }
+func (o *Observed) Writable() bool { return o.Ours && len(o.conflicts) == 0 }
 
-// Answers reports whether the name is ours and leads somewhere.
+// Answers reports whether the name is ours and has an address or an alias.
 func (o *Observed) Answers() bool { return o.Ours && o.address != nil }
 
 // Addresses returns the name's addresses in order. An alias has none.

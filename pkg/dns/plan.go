@@ -85,8 +85,8 @@ func checkName(d Desired, o *Observed) (p plan.Plan, free bool) {
 	case o.marker != nil && !o.Ours:
 		p.Block(Part, infrav1.ConflictReason, "the name %s is someone else's, since %s says %s: choose another %s.name",
 			d.Name, d.markerName(), strings.Join(values(o.marker), " "), field)
-	case len(o.rivals) > 0:
-		p.Block(Part, infrav1.ConflictReason, "the name %s has someone else's %s record: delete it, or choose another %s.name", d.Name, o.rivals[0].Type, field)
+	case len(o.conflicts) > 0:
+		p.Block(Part, infrav1.ConflictReason, "the name %s has someone else's %s record: delete it, or choose another %s.name", d.Name, o.conflicts[0].Type, field)
 	case o.address != nil && !o.Ours:
 		p.Block(Part, infrav1.ConflictReason, "the name %s has someone else's A record: choose another %s.name, or hand it over with a TXT record %s that says %s",
 			d.Name, field, d.markerName(), d.markerValue())

@@ -1,4 +1,4 @@
-// Package feature holds the feature gates.
+// Package feature defines the feature gates.
 package feature
 
 import (

@@ -177,7 +177,7 @@ var (
 	// Auto Scaling checks that the caller could launch from the template.
 	launchFromGroup = []grant{{"ec2:RunInstances", anywhere}, tagEC2, {"iam:PassRole", instanceRoles}, linkSpot, {"iam:CreateServiceLinkedRole", autoScalingRole}}
 
-	// Elastic Load Balancing looks at the network with the caller's permissions.
+	// Elastic Load Balancing reads the network with the caller's permissions.
 	createLoadBalancer = []grant{
 		tagELB,
 		{"iam:CreateServiceLinkedRole", loadBalancingRole},

@@ -10,7 +10,7 @@ var node = slices.Concat(
 	on(parameters, "ssm", "GetParameter", "DeleteParameter"),
 )
 
-// cloudControllerManager is what the AWS cloud controller manager needs, by what it looks after.
+// cloudControllerManager is what the AWS cloud controller manager needs, grouped by what it manages.
 var cloudControllerManager = slices.Concat(
 	// Nodes.
 	on(anywhere, "ec2", "DescribeInstances", "DescribeInstanceTopology", "DescribeNetworkInterfaces",

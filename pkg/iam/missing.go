@@ -37,7 +37,7 @@ func Missing(wanted Document, existing []Existing) Gap {
 		var actions, resources values
 		for _, action := range s.Action {
 			for _, resource := range s.Resource {
-				if !found.judge(need{action, resource, s.Condition}, existing) {
+				if !found.evaluate(need{action, resource, s.Condition}, existing) {
 					actions, resources = append(actions, action), append(resources, resource)
 				}
 			}
@@ -48,8 +48,8 @@ func Missing(wanted Document, existing []Existing) Gap {
 		}
 	}
 	for f, actions := range found {
-		line := fmt.Sprintf("%s %s: %s", f.statement, f.verdict, strings.Join(sorted(actions), ", "))
-		if f.verdict == denies {
+		line := fmt.Sprintf("%s %s: %s", f.statement, f.result, strings.Join(sorted(actions), ", "))
+		if f.result == denies {
 			gap.Denials = append(gap.Denials, line)
 		} else {
 			gap.Doubts = append(gap.Doubts, line)
@@ -66,13 +66,13 @@ const (
 	mayAllow = "allows only for some resources or under a condition, so these count as missing"
 )
 
-type finding struct{ statement, verdict string }
+type finding struct{ statement, result string }
 
-// findings holds the actions that each finding is about.
+// findings lists the actions that each finding is about.
 type findings map[finding]values
 
-// judge reports whether a need is allowed for certain, and notes the statements that the user should look at.
-func (found findings) judge(n need, existing []Existing) (allowed bool) {
+// evaluate reports whether a need is allowed for certain, and notes the statements that the user should check.
+func (found findings) evaluate(n need, existing []Existing) (allowed bool) {
 	var notes, partial []finding
 	for _, policy := range existing {
 		for i, s := range policy.Statement {
@@ -124,7 +124,7 @@ func (n need) reachOf(patterns values) reach {
 	return min(reachOf(patterns, "arn:*:"+service+":*"), some)
 }
 
-// followsFrom reports that a condition holds for every request that meets the known one, a list of StringEquals.
+// followsFrom reports that a condition is true for every request that meets the known one, a list of StringEquals.
 func (c condition) followsFrom(known condition) bool {
 	for operator, keys := range c {
 		for key, accepted := range keys {

@@ -32,7 +32,7 @@ type Options struct {
 	AssumeRoles []string
 	// PassRoles are the names or ARNs of further roles that the controller may give to instances and lifecycle hooks.
 	PassRoles []string
-	// HostedZones are the ids of the zones that hold the clusters' DNS names. None leaves Route 53 out.
+	// HostedZones are the ids of the zones that contain the clusters' DNS names. None leaves Route 53 out.
 	HostedZones []string
 }
 

@@ -16,7 +16,7 @@ func overlaps(a, b string) bool {
 }
 
 // walk reports that both patterns can be read to their ends in step. A * in a takes up any part of b,
-// and if mutual the reverse holds too.
+// and if mutual the reverse is true too.
 func walk(a, b string, same func(x, y byte) bool, mutual bool) bool {
 	reached, next := make([]bool, len(b)+1), make([]bool, len(b)+1)
 	reached[0] = true

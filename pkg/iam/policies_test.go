@@ -72,18 +72,18 @@ var _ = Describe("the policies", func() {
 })
 
 var _ = DescribeTable("an existing statement",
-	func(action, effect, elements, verdict string) {
+	func(action, effect, elements, result string) {
 		existing := must(Parse(fmt.Appendf(nil, `{"Statement": {"Effect": %q, %s}}`, effect, elements)))
 		gap := Missing(must(Controller(DefaultOptions())), []Existing{{"file", existing}})
 		about := func(lines []string) bool {
 			return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line+",", " "+action+",") })
 		}
-		Expect(slices.Contains(actionsOf(gap.Add), action)).To(Equal(verdict != "allows"))
-		Expect(about(gap.Doubts)).To(Equal(verdict == "is in doubt"))
-		Expect(about(gap.Denials)).To(Equal(verdict == "denies"))
+		Expect(slices.Contains(actionsOf(gap.Add), action)).To(Equal(result != "allows"))
+		Expect(about(gap.Doubts)).To(Equal(result == "is in doubt"))
+		Expect(about(gap.Denials)).To(Equal(result == "denies"))
 	},
-	func(action, effect, elements, verdict string) string {
-		return fmt.Sprintf("%s %s %s for %s", effect, elements, verdict, action)
+	func(action, effect, elements, result string) string {
+		return fmt.Sprintf("%s %s %s for %s", effect, elements, result, action)
 	},
 	Entry(nil, "ec2:CreateVpc", allow, `"Action": "EC2:create?p*", "Resource": "*"`, "allows"),
 	Entry(nil, "ec2:CreateVpcEndpoint", allow, `"Action": "ec2:CreateVpc", "Resource": "*"`, "is silent"),

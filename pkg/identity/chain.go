@@ -12,9 +12,9 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// chain is an identity with all that it rests on.
+// chain is an identity with its source identities.
 type chain struct {
-	// static holds the first credentials. If it is nil, they are the controller's own.
+	// static provides the first credentials. If it is nil, they are the controller's own.
 	static *infrav1.AWSClusterStaticIdentity
 	// roles are assumed in this order.
 	roles []infrav1.AWSClusterRoleIdentitySpec

@@ -38,7 +38,7 @@ type Resolver struct {
 	// Client may read from a cache. Live does not.
 	Client client.Client
 	Live   client.Reader
-	// Namespace is the controller's, which holds the Secrets of static identities.
+	// Namespace is the controller's, which contains the Secrets of static identities.
 	Namespace string
 	Own       Source
 	Endpoints cloud.Endpoints
@@ -62,7 +62,7 @@ type sessionKey struct {
 }
 
 type session struct {
-	// version covers all that the credentials rest on.
+	// version covers everything that the credentials depend on.
 	version string
 	config  aws.Config
 	// account is known without a call for a role.

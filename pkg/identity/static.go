@@ -16,7 +16,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 )
 
-// readKey reads the Secret on every pass, so that a rotated key takes effect at once.
+// readKey reads the Secret on every reconcile, so that a rotated key takes effect at once.
 func (r *Resolver) readKey(ctx context.Context, identity *infrav1.AWSClusterStaticIdentity) (aws.Credentials, error) {
 	secret, name := &corev1.Secret{}, client.ObjectKey{Namespace: r.Namespace, Name: identity.Spec.SecretRef}
 	if err := r.Live.Get(ctx, name, secret); err != nil {
@@ -28,7 +28,7 @@ func (r *Resolver) readKey(ctx context.Context, identity *infrav1.AWSClusterStat
 	if !key.HasKeys() {
 		return key, fmt.Errorf("the Secret %s needs the keys AccessKeyID and SecretAccessKey", name)
 	}
-	if err := r.own(ctx, identity, secret); err != nil && !apierrors.IsConflict(err) { // another pass got there first
+	if err := r.own(ctx, identity, secret); err != nil && !apierrors.IsConflict(err) { // another reconcile got there first
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot make the identity its Secret's owner, so clusterctl move would leave the Secret behind", "secret", name)
 	}
 	return key, nil

@@ -35,12 +35,12 @@ type Bastion struct {
 	Group string
 }
 
-// ObservedBastion holds the cluster's bastions, ended ones included.
+// ObservedBastion contains the cluster's bastions, ended ones included.
 type ObservedBastion struct {
-	instances  []Instance
-	belongings BelongingTags
-	image      *ec2types.Image
-	imageHold  *plan.Hold
+	instances    []Instance
+	attachedTags AttachedTags
+	image        *ec2types.Image
+	imageBlocker *plan.Hold
 }
 
 // ObserveBastion reads what PlanBastion needs.
@@ -57,9 +57,9 @@ func ObserveBastion(ctx context.Context, reader cloud.Reader, b Bastion) (*Obser
 	switch live := o.live(); {
 	case !b.Spec.Bastion.Enabled:
 	case live != nil:
-		o.belongings, err = observeBelongings(ctx, reader, live.Belongings(nil), b.Tags)
+		o.attachedTags, err = observeAttachedTags(ctx, reader, live.AttachedResources(nil), b.Tags)
 	default:
-		o.image, o.imageHold, err = ResolveImage(ctx, reader, ImageQuery{
+		o.image, o.imageBlocker, err = ResolveImage(ctx, reader, ImageQuery{
 			ID: b.Spec.Bastion.AMI, Owner: canonicalAccount(b.Spec.Region), Format: ubuntuImages, InstanceType: b.instanceType(),
 		})
 	}
@@ -100,8 +100,8 @@ func PlanBastion(b Bastion, o *ObservedBastion) (plan.Plan, infrav1.BastionStatu
 	}
 	planState(&p, BastionPart, kept)
 	planTags(&p, b.Owner, plan.Retag{
-		Kind: kind, Name: name, ID: kept.ID, Along: kept.Belongings(nil), Have: kept.tags, Wanted: tags, Applied: b.Tags.Applied,
-	}, o.belongings)
+		Kind: kind, Name: name, ID: kept.ID, Along: kept.AttachedResources(nil), Have: kept.tags, Wanted: tags, Applied: b.Tags.Applied,
+	}, o.attachedTags)
 	if spec := b.Spec.Bastion; cmp.Or(spec.InstanceType, kept.Type) != kept.Type || cmp.Or(spec.AMI, kept.ImageID) != kept.ImageID {
 		p.Note(BastionPart, infrav1.MismatchReason, "bastion %s is a %s from %s. A running bastion is never replaced: terminate it to get the spec's", kept.ID, kept.Type, kept.ImageID)
 	}
@@ -113,15 +113,15 @@ func PlanBastion(b Bastion, o *ObservedBastion) (plan.Plan, infrav1.BastionStatu
 
 func (b Bastion) planLaunch(p *plan.Plan, o *ObservedBastion, name string, tags naming.Tags) {
 	public := b.Network.Usable(true)
-	if o.imageHold != nil {
-		p.Block(BastionPart, o.imageHold.Reason, "found no image for the bastion: set spec.bastion.ami to one of this region")
+	if o.imageBlocker != nil {
+		p.Block(BastionPart, o.imageBlocker.Reason, "found no image for the bastion: set spec.bastion.ami to one of this region")
 		return
 	}
 	if len(public) == 0 {
 		p.Block(BastionPart, infrav1.InvalidSpecReason, "the bastion needs a public subnet: add one to spec.network.subnets")
 		return
 	}
-	// Naming the bastions that have ended keeps the token of a replacement apart from theirs.
+	// The ids of earlier bastions give a replacement a client token of its own.
 	token := []string{bastionRole, b.Owner.String(), public[0].ID, b.Group}
 	for _, i := range o.instances {
 		token = append(token, i.ID)
@@ -134,14 +134,14 @@ func (b Bastion) planLaunch(p *plan.Plan, o *ObservedBastion, name string, tags 
 		},
 	}
 	p.Add(plan.Change{
-		Part: BastionPart, Action: plan.Create, Kind: kind, Name: name, Detail: b.instanceType(), Guarded: true, Do: l.runAnew,
+		Part: BastionPart, Action: plan.Create, Kind: kind, Name: name, Detail: b.instanceType(), Guarded: true, Do: l.runWithUnusedToken,
 		Needs: cmp.Or(plan.Unless(public[0].ID != "", "the subnets"), plan.Unless(b.Group != "", "the bastion's security group")),
 	})
 }
 
-// runAnew steps past the tokens of bastions that ended too long ago to be listed. Every attempt takes the same steps,
-// and so ends on the same token.
-func (l launch) runAnew(ctx context.Context, api plan.AWS) error {
+// runWithUnusedToken skips the client tokens of bastions that were terminated too long ago to be listed. Every attempt
+// derives the same sequence, and so ends on the same token.
+func (l launch) runWithUnusedToken(ctx context.Context, api plan.AWS) error {
 	for {
 		if err := l.run(ctx, api); cloud.Code(err) != "IdempotentInstanceTerminated" {
 			return err

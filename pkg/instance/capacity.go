@@ -16,7 +16,7 @@ import (
 
 const gpuResource corev1.ResourceName = "nvidia.com/gpu"
 
-// Capacity says what a node of this spec would offer, for an autoscaler that has none to look at.
+// Capacity says what a node of this spec would offer, for an autoscaler that scales up from zero nodes.
 func Capacity(ctx context.Context, reader cloud.Reader, spec *infrav1.AWSMachineSpec) (corev1.ResourceList, infrav1.NodeInfo, error) {
 	node := infrav1.NodeInfo{Architecture: infrav1.ArchitectureAMD64, OperatingSystem: "linux"}
 	info, err := reader.InstanceType(ctx, spec.InstanceType)

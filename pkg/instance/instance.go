@@ -19,7 +19,7 @@ import (
 type Instance struct {
 	ID, Type, ImageID, Zone string
 	State                   infrav1.InstanceState
-	// StateReason is AWS's word on why it stopped or ended.
+	// StateReason is AWS's explanation of why it stopped or ended.
 	StateReason           string
 	Spot                  bool
 	PrivateIP, PrivateDNS string

@@ -78,12 +78,12 @@ func (l launch) input() *ec2.RunInstancesInput {
 }
 
 func (l launch) interfaces() []ec2types.InstanceNetworkInterfaceSpecification {
-	var brought []ec2types.InstanceNetworkInterfaceSpecification
+	var provided []ec2types.InstanceNetworkInterfaceSpecification
 	for i, id := range l.spec.NetworkInterfaces {
-		brought = append(brought, ec2types.InstanceNetworkInterfaceSpecification{DeviceIndex: new(int32(i)), NetworkInterfaceId: &id})
+		provided = append(provided, ec2types.InstanceNetworkInterfaceSpecification{DeviceIndex: new(int32(i)), NetworkInterfaceId: &id})
 	}
-	if len(brought) > 0 {
-		return brought
+	if len(provided) > 0 {
+		return provided
 	}
 	return []ec2types.InstanceNetworkInterfaceSpecification{{
 		DeviceIndex: aws.Int32(0), SubnetId: &l.subnetID, Groups: l.groups, DeleteOnTermination: new(true),
@@ -142,7 +142,7 @@ func placement(s *infrav1.AWSMachineSpec) *ec2types.Placement {
 	p := ec2types.Placement{
 		Tenancy: ec2types.Tenancy(s.Tenancy), GroupName: cloud.Optional(s.PlacementGroupName), PartitionNumber: cloud.Optional(s.PlacementGroupPartition),
 	}
-	// Stored specs hold an affinity whatever their tenancy.
+	// Stored specs contain an affinity whatever their tenancy.
 	if s.Tenancy == infrav1.TenancyHost || s.HostID != "" {
 		p.Tenancy, p.HostId, p.Affinity = ec2types.TenancyHost, cloud.Optional(s.HostID), cloud.Optional(string(s.HostAffinity))
 	}
@@ -167,7 +167,7 @@ func market(s *infrav1.AWSMachineSpec) *ec2types.InstanceMarketOptionsRequest {
 	}
 }
 
-// ReservationPreference returns AWS's word for a preference.
+// ReservationPreference returns AWS's name for a preference.
 func ReservationPreference(preference infrav1.CapacityReservationPreference) ec2types.CapacityReservationPreference {
 	return map[infrav1.CapacityReservationPreference]ec2types.CapacityReservationPreference{
 		infrav1.CapacityReservationPreferenceOpen: ec2types.CapacityReservationPreferenceOpen,

@@ -17,22 +17,22 @@ import (
 type Observed struct {
 	// Instance is nil if AWS shows none.
 	Instance *Instance
-	// twins came of the same launch, after a read had lagged for longer than AWS says it can.
-	twins      []Instance
-	belongings BelongingTags
+	// duplicates came from the same launch, after a read had lagged for longer than AWS says it can.
+	duplicates   []Instance
+	attachedTags AttachedTags
 
-	// AdditionalGroups are the ids that the spec's ids and filters come to.
+	// AdditionalGroups are the ids that the spec's ids and filters resolve to.
 	AdditionalGroups []string
-	groupsHold       *plan.Hold
+	groupsBlocker    *plan.Hold
 
 	// These are read only while there is an instance to launch.
-	image      *ec2types.Image
-	subnetID   string
-	launchHold *plan.Hold
+	image         *ec2types.Image
+	subnetID      string
+	launchBlocker *plan.Hold
 
 	// These are read only for a deletion.
-	broughtInterfaces []ec2types.NetworkInterface
-	vpcGroups         []ec2types.SecurityGroup
+	providedInterfaces []ec2types.NetworkInterface
+	vpcGroups          []ec2types.SecurityGroup
 }
 
 // Observe reads what Plan needs.
@@ -43,29 +43,29 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 	}
 	toLaunch := o.Instance == nil && d.instanceID() == ""
 	if toLaunch || o.Instance != nil && !o.Instance.Ended() {
-		if o.AdditionalGroups, o.groupsHold, err = ResolveGroups(ctx, reader, d.VPCID, d.Spec.AdditionalSecurityGroups); err != nil {
+		if o.AdditionalGroups, o.groupsBlocker, err = ResolveGroups(ctx, reader, d.VPCID, d.Spec.AdditionalSecurityGroups); err != nil {
 			return nil, err
 		}
 	}
 	if i := o.Instance; i != nil && !i.Ended() {
-		o.belongings, err = observeBelongings(ctx, reader, i.Belongings(d.Spec.NetworkInterfaces), naming.UserTags{Wanted: d.Tags, Applied: d.AppliedTags})
+		o.attachedTags, err = observeAttachedTags(ctx, reader, i.AttachedResources(d.Spec.NetworkInterfaces), naming.UserTags{Wanted: d.Tags, Applied: d.AppliedTags})
 	}
 	if !toLaunch {
 		return o, err
 	}
-	if o.image, o.launchHold, err = ResolveImage(ctx, reader, imageQuery(d)); err != nil || o.launchHold != nil {
+	if o.image, o.launchBlocker, err = ResolveImage(ctx, reader, imageQuery(d)); err != nil || o.launchBlocker != nil {
 		return o, err
 	}
 	if o.subnetID = d.Launch.SubnetID; d.Launch.ID == "" {
-		o.subnetID, o.launchHold, err = chooseSubnet(ctx, reader, d)
+		o.subnetID, o.launchBlocker, err = chooseSubnet(ctx, reader, d)
 	}
 	return o, err
 }
 
 // NextLaunch returns the subnet in which an instance can be launched, if one is due and nothing stands in the way.
-// The subnet is empty for a machine that brings its own interfaces.
+// The subnet is empty for a machine with user-provided network interfaces.
 func (o *Observed) NextLaunch() (subnetID string, due bool) {
-	return o.subnetID, o.image != nil && o.launchHold == nil && o.groupsHold == nil
+	return o.subnetID, o.image != nil && o.launchBlocker == nil && o.groupsBlocker == nil
 }
 
 func observeInstance(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, error) {
@@ -81,7 +81,7 @@ func observeInstance(ctx context.Context, reader cloud.Reader, d Desired) (*Obse
 			case o.Instance == nil && (id == "" || id == i.ID):
 				o.Instance = &i
 			default:
-				o.twins = append(o.twins, i)
+				o.duplicates = append(o.duplicates, i)
 			}
 		}
 	}
@@ -94,7 +94,7 @@ func observeInstance(ctx context.Context, reader cloud.Reader, d Desired) (*Obse
 	}
 	found, err := reader.Instances(ctx, where)
 	for _, i := range newInstances(found) {
-		// CAPA may have launched it and not recorded it. MachineName holds the namespace, so it is no namesake's.
+		// CAPA may have launched it and not recorded it. MachineName includes the namespace, so it is not another cluster's.
 		if id != "" || !i.Ended() && d.Owner.Owns(i.tags) && i.tags[naming.NameTag] == d.Tags[naming.NameTag] {
 			o.Instance = &i
 			break
@@ -103,7 +103,7 @@ func observeInstance(ctx context.Context, reader cloud.Reader, d Desired) (*Obse
 	return o, err
 }
 
-// ResolveGroups turns ids and filters into ids. A filter that matches nothing is a hold, not an empty set.
+// ResolveGroups turns ids and filters into ids. A filter that matches nothing is a blocker, not an empty set.
 func ResolveGroups(ctx context.Context, reader cloud.Reader, vpcID string, references []infrav1.ResourceReference) ([]string, *plan.Hold, error) {
 	var ids []string
 	for i, reference := range references {
@@ -125,7 +125,7 @@ func ResolveGroups(ctx context.Context, reader cloud.Reader, vpcID string, refer
 	return sortedSet(ids), nil, nil
 }
 
-// Filters passes the user's filters on as they are, wildcards included, and confines them to the VPC.
+// Filters converts the user's filters as they are, wildcards included, and confines them to the VPC.
 func Filters(vpcID string, user []infrav1.Filter) []ec2types.Filter {
 	var filters []ec2types.Filter
 	for _, f := range user {

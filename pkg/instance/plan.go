@@ -25,12 +25,12 @@ func Plan(d Desired, o *Observed, userData UserData) plan.Plan {
 		p.Stall(Part, infrav1.InstanceTerminatedReason, "instance %s has ended (%s). No other is launched in its place: delete the Machine", i.ID, cmp.Or(i.StateReason, "AWS gives no reason"))
 	default:
 		planState(&p, Part, i)
-		planUpkeep(&p, d, o)
+		planUpdates(&p, d, o)
 	}
 	// Only once the spec has recorded which one stays.
 	if o.Instance != nil && d.instanceID() != "" {
-		for _, twin := range o.twins {
-			planTermination(&p, plan.Leftovers, &twin)
+		for _, duplicate := range o.duplicates {
+			planTermination(&p, plan.Leftovers, &duplicate)
 		}
 	}
 	return p
@@ -45,12 +45,12 @@ func planState(p *plan.Plan, part plan.Part, i *Instance) {
 }
 
 func planLaunch(p *plan.Plan, d Desired, o *Observed, userData UserData) {
-	if hold := cmp.Or(o.launchHold, o.groupsHold); hold != nil {
-		p.Holds = append(p.Holds, *hold)
+	if blocker := cmp.Or(o.launchBlocker, o.groupsBlocker); blocker != nil {
+		p.Holds = append(p.Holds, *blocker)
 		return
 	}
-	if hold := CheckRootVolume(d.Spec.RootVolume, o.image); hold != nil {
-		p.Holds = append(p.Holds, *hold)
+	if blocker := CheckRootVolume(d.Spec.RootVolume, o.image); blocker != nil {
+		p.Holds = append(p.Holds, *blocker)
 		return
 	}
 	l := launch{

@@ -17,14 +17,14 @@ func ObserveForTeardown(ctx context.Context, reader cloud.Reader, d Desired) (*O
 	if err != nil || len(d.Spec.NetworkInterfaces) == 0 {
 		return o, err
 	}
-	if o.broughtInterfaces, err = reader.Interfaces(ctx, cloud.WithInterfaceID(d.Spec.NetworkInterfaces...)); err != nil || len(o.broughtInterfaces) == 0 {
+	if o.providedInterfaces, err = reader.Interfaces(ctx, cloud.WithInterfaceID(d.Spec.NetworkInterfaces...)); err != nil || len(o.providedInterfaces) == 0 {
 		return o, err
 	}
-	o.vpcGroups, err = reader.SecurityGroups(ctx, cloud.InVPC(aws.ToString(o.broughtInterfaces[0].VpcId)))
+	o.vpcGroups, err = reader.SecurityGroups(ctx, cloud.InVPC(aws.ToString(o.providedInterfaces[0].VpcId)))
 	return o, err
 }
 
-// PlanTeardown terminates the instance, and then takes the cluster's groups off the user's own interfaces, where
+// PlanTeardown terminates the instance, and then takes the cluster's groups off user-provided interfaces, where
 // they would keep the cluster from being deleted.
 func PlanTeardown(d Desired, o *Observed) plan.Plan {
 	var p plan.Plan
@@ -33,8 +33,8 @@ func PlanTeardown(d Desired, o *Observed) plan.Plan {
 	} else if i != nil && !i.Ended() {
 		p.Note(Part, infrav1.NotOwnedReason, "instance %s lacks this cluster's tags, and is left running", i.ID)
 	}
-	for _, twin := range o.twins {
-		planTermination(&p, Part, &twin)
+	for _, duplicate := range o.duplicates {
+		planTermination(&p, Part, &duplicate)
 	}
 	if !p.Empty() {
 		return p
@@ -48,7 +48,7 @@ func PlanTeardown(d Desired, o *Observed) plan.Plan {
 			fallback = []string{aws.ToString(group.GroupId)}
 		}
 	}
-	for _, found := range o.broughtInterfaces {
+	for _, found := range o.providedInterfaces {
 		if found.Attachment != nil && aws.ToString(found.Attachment.InstanceId) != "" && aws.ToString(found.Attachment.InstanceId) != d.instanceID() {
 			continue // another machine has it now
 		}

@@ -16,8 +16,9 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// checkAddresses returns what joining the wanted subnets still needs. It reports false if an address cannot be had, so
-// that no zone is left for a subnet that cannot be joined. b is the zero value for a load balancer yet to be made.
+// checkAddresses returns what is still needed before the load balancer can join the wanted subnets. It reports false if
+// an address is unavailable, so that the load balancer does not leave a zone for a subnet that it cannot join. b is the
+// zero value for a load balancer yet to be made.
 func (p *planner) checkAddresses(b balancer, wanted []placement) (needs string, ok bool) {
 	for _, a := range p.d.addresses {
 		switch at := inZone(wanted, a.AvailabilityZone); {
@@ -47,8 +48,8 @@ func (p *planner) refuseAddress(reason string, a infrav1.FixedAddress, format st
 // checkKeptAddress never leaves the zone to get the address: that would cut its connections unasked.
 func (p *planner) checkKeptAddress(b balancer, a infrav1.FixedAddress) {
 	// Only its interface shows a private address that AWS chose.
-	holder := p.o.holderOf(a, b.vpcID)
-	if slices.Contains(b.addresses, a) || a.AllocationID == "" && holder != nil && b.hasInterface(*holder) {
+	user := p.o.interfaceWith(a, b.vpcID)
+	if slices.Contains(b.addresses, a) || a.AllocationID == "" && user != nil && b.hasInterface(*user) {
 		return
 	}
 	p.refuseAddress(infrav1.MismatchReason, a, "is not applied: load balancer %s is in %s with %s, and AWS cannot change that. Undo the edit, or see "+
@@ -73,18 +74,18 @@ func (p *planner) fitsSubnet(a infrav1.FixedAddress, subnetID string) bool {
 }
 
 func (p *planner) checkNewAddress(b balancer, a infrav1.FixedAddress) (needs string, ok bool) {
-	eip, holder := p.o.elasticIP(a.AllocationID), p.o.holderOf(a, p.d.Network.VPCID)
+	eip, user := p.o.elasticIP(a.AllocationID), p.o.interfaceWith(a, p.d.Network.VPCID)
 	elsewhere := slices.IndexFunc(b.addresses, func(have infrav1.FixedAddress) bool { return have.Address() == a.Address() })
 	switch {
 	case a.AllocationID != "" && eip == nil:
 		p.refuseAddress(infrav1.NotFoundReason, a, "is not an Elastic IP of this account and region: correct it")
-	case eip != nil && isAClusters(*eip):
+	case eip != nil && hasOwnerTag(*eip):
 		p.refuseAddress(infrav1.ConflictReason, a, "has a cluster's owner tag, and would be released with that cluster: use an Elastic IP of your own")
 	case elsewhere >= 0:
 		p.refuseAddress(infrav1.ConflictReason, a, "is still the load balancer's address in %s: take it out of that zone first", b.addresses[elsewhere].AvailabilityZone)
-	case holder != nil && !p.wasOurs(*holder):
-		p.refuseAddress(infrav1.ConflictReason, a, "is in use by network interface %s: free it, or choose another", cloud.DescribeInterface(*holder))
-	case holder != nil || eip != nil && eip.AssociationId != nil:
+	case user != nil && !p.wasOurs(*user):
+		p.refuseAddress(infrav1.ConflictReason, a, "is in use by network interface %s: free it, or choose another", cloud.DescribeInterface(*user))
+	case user != nil || eip != nil && eip.AssociationId != nil:
 		needs = "AWS to free " + a.Address()
 		p.Wait(p.d.Part, "%s", needs)
 		return needs, true
@@ -94,7 +95,7 @@ func (p *planner) checkNewAddress(b balancer, a infrav1.FixedAddress) (needs str
 	return "", false
 }
 
-func isAClusters(eip ec2types.Address) bool {
+func hasOwnerTag(eip ec2types.Address) bool {
 	_, owned := naming.OwnerOf(cloud.FromEC2Tags(eip.Tags))
 	return owned
 }
@@ -105,13 +106,13 @@ func (b balancer) hasInterface(eni ec2types.NetworkInterface) bool {
 	return aws.ToString(eni.Description) == "ELB "+path
 }
 
-// wasOurs recognises an interface that outlives its load balancer, or that one's stay in the zone.
+// wasOurs recognises an interface that our load balancer left behind when it was deleted, or when it left the zone.
 func (p *planner) wasOurs(eni ec2types.NetworkInterface) bool {
-	return !slices.ContainsFunc(p.o.strangers, func(b balancer) bool { return b.hasInterface(eni) }) &&
+	return !slices.ContainsFunc(p.o.foreign, func(b balancer) bool { return b.hasInterface(eni) }) &&
 		slices.ContainsFunc(p.d.names, func(name string) bool { return strings.HasPrefix(aws.ToString(eni.Description), "ELB net/"+name+"/") })
 }
 
-// subnetsInput states a set of subnets to AWS, in one of its two forms.
+// subnetsInput is a set of subnets in one of the two forms that AWS accepts.
 type subnetsInput struct {
 	subnets  []string
 	mappings []elbv2types.SubnetMapping

@@ -12,7 +12,7 @@ import (
 	"example.com/ballast/v3/pkg/cloud"
 )
 
-// fixedAddresses holds at most one address a zone, in canonical form.
+// fixedAddresses contains at most one address a zone, in canonical form.
 type fixedAddresses []infrav1.FixedAddress
 
 func newFixedAddresses(stated []infrav1.FixedAddress) (addresses fixedAddresses) {
@@ -46,9 +46,9 @@ func observedAddresses(b elbv2types.LoadBalancer) (addresses fixedAddresses) {
 	return addresses
 }
 
-// readAddresses finds out who holds the wanted addresses. It makes no call once the load balancer shows them all.
+// readAddresses finds out what uses the wanted addresses. It makes no call once the load balancer shows them all.
 func (o *Observed) readAddresses(ctx context.Context, reader cloud.Reader, d Desired) (err error) {
-	var allocations, private, holders []string
+	var allocations, private, addressUsers []string
 	for _, a := range d.addresses {
 		switch {
 		case o.balancer != nil && slices.Contains(o.balancer.addresses, a):
@@ -65,14 +65,14 @@ func (o *Observed) readAddresses(ctx context.Context, reader cloud.Reader, d Des
 	}
 	for _, eip := range o.elasticIPs {
 		if eip.NetworkInterfaceId != nil {
-			holders = append(holders, *eip.NetworkInterfaceId)
+			addressUsers = append(addressUsers, *eip.NetworkInterfaceId)
 		}
 	}
 	// A load balancer's scheme allows one kind of address only.
-	if len(holders) > 0 {
-		o.holders, err = reader.Interfaces(ctx, cloud.WithInterfaceID(holders...))
+	if len(addressUsers) > 0 {
+		o.addressUsers, err = reader.Interfaces(ctx, cloud.WithInterfaceID(addressUsers...))
 	} else if len(private) > 0 {
-		o.holders, err = reader.Interfaces(ctx, cloud.WithPrivateIP(private...))
+		o.addressUsers, err = reader.Interfaces(ctx, cloud.WithPrivateIP(private...))
 	}
 	return err
 }
@@ -84,10 +84,10 @@ func (o *Observed) elasticIP(id string) *ec2types.Address {
 	return nil
 }
 
-// holderOf returns the network interface that has an address, or nil.
-func (o *Observed) holderOf(a infrav1.FixedAddress, vpcID string) *ec2types.NetworkInterface {
+// interfaceWith returns the network interface that has an address, or nil.
+func (o *Observed) interfaceWith(a infrav1.FixedAddress, vpcID string) *ec2types.NetworkInterface {
 	eip := o.elasticIP(a.AllocationID)
-	i := slices.IndexFunc(o.holders, func(eni ec2types.NetworkInterface) bool {
+	i := slices.IndexFunc(o.addressUsers, func(eni ec2types.NetworkInterface) bool {
 		if a.AllocationID != "" {
 			return eip != nil && aws.ToString(eip.NetworkInterfaceId) == aws.ToString(eni.NetworkInterfaceId)
 		}
@@ -99,5 +99,5 @@ func (o *Observed) holderOf(a infrav1.FixedAddress, vpcID string) *ec2types.Netw
 	if i < 0 {
 		return nil
 	}
-	return &o.holders[i]
+	return &o.addressUsers[i]
 }

@@ -166,9 +166,9 @@ var _ = Describe("Private addresses", func() {
 		fix(private(zoneA, "10.9.10.4"), private(zoneB, "10.9.11.254"))
 		settle()
 		deleteBalancer(balancer())
-		var hold plan.Hold
-		Expect(writesDuring(func() { hold, _ = passBehindOwnName() })).To(BeEmpty())
-		Expect(hold).To(And(HaveField("Severity", plan.Waiting), HaveField("Message", ContainSubstring("10.9.10.4"))))
+		var blocker plan.Hold
+		Expect(writesDuring(func() { blocker, _ = reconcileBehindOwnName() })).To(BeEmpty())
+		Expect(blocker).To(And(HaveField("Severity", plan.Waiting), HaveField("Message", ContainSubstring("10.9.10.4"))))
 		acct.Clock.Step(time.Minute)
 		expectRebuilt()
 		Expect(fixedAddresses()).To(ConsistOf(spec.FixedAddresses))

@@ -13,7 +13,7 @@ import (
 	"example.com/ballast/v3/pkg/cloud"
 )
 
-// classicSettings are what a classic load balancer holds itself, having no listeners or groups of their own.
+// classicSettings are part of a classic load balancer itself, since it has no separate listeners or target groups.
 type classicSettings struct {
 	zones      []string
 	listeners  map[int32]classicListener

@@ -21,8 +21,8 @@ const (
 )
 
 func (p *planner) planClassic(b balancer) {
-	if p.o.brought {
-		p.checkBroughtSettings()
+	if p.o.userProvided {
+		p.checkProvidedSettings()
 		if _, listens := b.classic.listeners[p.d.ports[0].listener]; !listens {
 			p.Block(p.d.Part, infrav1.NotFoundReason, "load balancer %s is not this cluster's own, and has no listener on port %d: add one", b.name, p.d.ports[0].listener)
 		}

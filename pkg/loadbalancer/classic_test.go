@@ -108,12 +108,12 @@ var _ = Describe("A classic load balancer", func() {
 		Expect(account.Holds(prod.Settle())).To(ContainSubstring("has no room for g"))
 		Expect(prod.Owner.Claim(tags())).To(Equal(naming.Ours))
 		delete(prod.Spec.AdditionalTags, "a")
-		_, held := prod.Settle().HoldOn(plan.Tagging)
-		Expect(held).To(BeFalse())
+		_, blocked := prod.Settle().HoldOn(plan.Tagging)
+		Expect(blocked).To(BeFalse())
 		Expect(tags()).To(And(HaveLen(10), HaveKey("g"), Not(HaveKey("a"))))
 	})
 
-	It("is left to a namesake in the same VPC, which its name does not tell apart", func() {
+	It("is left to a cluster of the same name in the same VPC, which its name does not tell apart", func() {
 		theirs := existing(capaTags())
 		settle()
 		Expect(prod.Spec.ControlPlaneEndpoint.Host).NotTo(Equal(theirs))
@@ -122,7 +122,7 @@ var _ = Describe("A classic load balancer", func() {
 		Expect(tags()).To(Equal(capaTags()))
 	})
 
-	It("is neither changed nor deleted if the user brings it", func() {
+	It("is neither changed nor deleted if it is user-provided", func() {
 		spec.Name = name
 		theirs := existing(nil)
 		settle()

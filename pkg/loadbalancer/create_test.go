@@ -60,7 +60,7 @@ var _ = Describe("A new load balancer", func() {
 		Expect(*groupBehind(443).Port).To(BeEquivalentTo(6443))
 	})
 
-	It("is neither made nor looked for when disabled", func() {
+	It("is neither made nor read when disabled", func() {
 		spec.LoadBalancerType = infrav1.LoadBalancerTypeDisabled
 		settle()
 		prod.Delete()
@@ -109,7 +109,7 @@ var _ = Describe("A load balancer's name", func() {
 		Expect(tagsOf(theirs)).To(Equal(tags()))
 	},
 		Entry("the user's", func() naming.Tags { return naming.Tags{} }),
-		Entry("a namesake's", func() naming.Tags { return capaTags().With(naming.Tags{naming.NamespaceTag: "other"}) }),
+		Entry("that of a cluster of the same name", func() naming.Tags { return capaTags().With(naming.Tags{naming.NamespaceTag: "other"}) }),
 	)
 
 	It("stays the second one when the first comes free", func() {
@@ -129,9 +129,9 @@ var _ = Describe("A load balancer's name", func() {
 	DescribeTable("keeps clusters of one name apart", func(namespace string) {
 		settle()
 		group := arnBehind(6443)
-		namesake := acct.Cluster(namespace, "prod", acct.NewVPC().Spec())
-		namesake.Pass()
-		namesake.Delete()
+		sameName := acct.Cluster(namespace, "prod", acct.NewVPC().Spec())
+		sameName.Pass()
+		sameName.Delete()
 		expectCounts(1, 1, 1)
 		Expect(arnBehind(6443)).To(Equal(group))
 	}, Entry("in another namespace", "other"), Entry("in another management cluster and VPC", "default"))

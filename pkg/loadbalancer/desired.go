@@ -1,5 +1,5 @@
 // Package loadbalancer keeps the control plane's load balancers, network or classic, with what forwards each
-// port, or checks those that the user brings.
+// port, or checks user-provided ones.
 package loadbalancer
 
 import (
@@ -28,13 +28,13 @@ const (
 type Desired struct {
 	Owner naming.Owner
 	Tags  naming.UserTags
-	// Network holds at least the VPC; planning the load balancer itself needs the subnets too.
+	// Network has at least the VPC; planning the load balancer itself needs the subnets too.
 	Network network.Topology
 	// OwnGroup is the security group of the apiserver-lb role, or "" while that is not known.
 	OwnGroup string
 	// MachineZones are the zones of the running control-plane machines.
 	MachineZones []string
-	// Part is where its changes and holds are reported.
+	// Part is where its changes and blockers are reported.
 	Part plan.Part
 	// BehindOwnName is true if the endpoint is the cluster's own DNS name, which can follow a new load balancer.
 	BehindOwnName bool
@@ -44,7 +44,7 @@ type Desired struct {
 	// secondary is nil for the load balancer of the endpoint.
 	secondary *secondary
 	spec      *infrav1.LoadBalancerSpec
-	// names are those to look under, in order.
+	// names are those that it may have, in order.
 	names []string
 	// published is the endpoint's host, once the spec has one.
 	published string

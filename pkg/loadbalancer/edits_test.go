@@ -54,7 +54,7 @@ var _ = Describe("An edit", func() {
 		Expect([]string{string(g.HealthCheckProtocol), *g.HealthCheckPort, *g.HealthCheckPath}).To(Equal([]string{"HTTP", "8080", "/ping"}))
 	})
 
-	It("that spells out defaults writes nothing", func() {
+	It("that states the defaults writes nothing", func() {
 		spec.Name, spec.HealthCheckProtocol = defaultName, infrav1.ProtocolTCP
 		spec.HealthCheck = &infrav1.HealthCheck{IntervalSeconds: new(int32(5))}
 		spec.Subnets = []string{vpc.Public[1], vpc.Public[0], vpc.Public[1]}

@@ -86,8 +86,8 @@ var _ = Describe("A failing call", func() {
 	It("for the listener leaves one group, which is deleted with the cluster", func() {
 		deny("CreateListener")
 		for range 4 {
-			hold, _ := prod.Pass().HoldOn(loadbalancer.Part)
-			Expect(hold.Reason).To(Equal("AccessDenied"))
+			blocker, _ := prod.Pass().HoldOn(loadbalancer.Part)
+			Expect(blocker.Reason).To(Equal("AccessDenied"))
 		}
 		expectCounts(1, 1, 0)
 		prod.Delete()
@@ -103,7 +103,7 @@ var _ = Describe("A failing call", func() {
 		Expect(listeners()).To(HaveKey(int32(9345)))
 	})
 
-	DescribeTable("for a group's settings holds up no listener", func(action string) {
+	DescribeTable("for a group's settings blocks no listener", func(action string) {
 		settle()
 		deleteListener(6443)
 		listenOn(9345)
@@ -142,7 +142,7 @@ var _ = Describe("A lost load balancer", func() {
 		Expect(arnBehind(6443)).To(Equal(group))
 	})
 
-	It("leaves no group behind when the user brings another", func() {
+	It("leaves no group behind when the user provides another", func() {
 		deleteBalancer(balancer())
 		spec.Name = defaultName
 		newBalancer(defaultName, nil)

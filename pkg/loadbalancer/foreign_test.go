@@ -34,7 +34,7 @@ var _ = Describe("What the user does to the cluster's load balancer", func() {
 		expectDraining(api)
 	})
 
-	It("a brought group with a matching name serves, and is never changed or deleted", func() {
+	It("a user-provided group with a matching name serves, and is never changed or deleted", func() {
 		theirs := newGroup("apiserver-target-mine", 6443, nil)
 		repointAPI(theirs)
 		settle()
@@ -87,8 +87,8 @@ var _ = Describe("What the user does to the cluster's load balancer", func() {
 	It("a foreign listener keeps the group of a removed port", func() {
 		newListener(80, nil, arnBehind(9345))
 		listenOn()
-		hold, _ := prod.Settle().HoldOn(plan.Leftovers)
-		Expect(hold.Reason).To(Equal(infrav1.InUseReason))
+		blocker, _ := prod.Settle().HoldOn(plan.Leftovers)
+		Expect(blocker.Reason).To(Equal(infrav1.InUseReason))
 		expectCounts(1, 2, 2)
 		deleteListener(80)
 		settle()
@@ -102,7 +102,7 @@ var _ = Describe("What the user does to the cluster's load balancer", func() {
 	})
 })
 
-var _ = Describe("A load balancer that the user brings", func() {
+var _ = Describe("A user-provided load balancer", func() {
 	BeforeEach(func() { spec.Name = "mine" })
 	expectUsedAndUntouched := func() {
 		GinkgoHelper()

@@ -19,8 +19,8 @@ import (
 
 const readLag = 15 * time.Second
 
-// passUntilCreated makes passes, a second apart, up to the one that makes a load balancer.
-func passUntilCreated() {
+// reconcileUntilCreated reconciles once a second until a load balancer is made.
+func reconcileUntilCreated() {
 	GinkgoHelper()
 	for range 120 {
 		acct.Clock.Step(time.Second)
@@ -38,7 +38,7 @@ var _ = Describe("While reads lag", func() {
 
 	DescribeTable("a load balancer is asked for once, since AWS allows few such calls", func(kind infrav1.LoadBalancerType) {
 		spec.LoadBalancerType = kind
-		passUntilCreated()
+		reconcileUntilCreated()
 		for range 3 {
 			acct.Clock.Step(readLag / 4)
 			prod.Pass()
@@ -50,30 +50,30 @@ var _ = Describe("While reads lag", func() {
 
 	It("a cluster that is deleted before its load balancer shows leaves nothing", func() {
 		before := acct.Fake.Inventory()
-		passUntilCreated()
+		reconcileUntilCreated()
 		prod.Delete()
 		Expect(acct.Fake.Inventory()).To(Equal(before))
 	})
 
 	Describe("and the first name comes free", func() {
 		var second string
-		strangers := naming.Owner{Namespace: "other", Cluster: "other"}.Tags("apiserver", "other", nil)
+		foreignTags := naming.Owner{Namespace: "other", Cluster: "other"}.Tags("apiserver", "other", nil)
 		BeforeEach(func() { second = prod.Owner.LoadBalancerNames()[1] })
-		// makeTwins ends with one load balancer under each name, the second name's being the older.
-		makeTwins := func(freeFirstName func()) {
-			passUntilCreated()
+		// makeDuplicates ends with one load balancer under each name, the second name's being the older.
+		makeDuplicates := func(freeFirstName func()) {
+			reconcileUntilCreated()
 			freeFirstName()
 			acct.Clock.Step(readLag / 3)
-			passUntilCreated()
+			reconcileUntilCreated()
 		}
-		makeNetworkTwins := func() {
-			theirs := newBalancer(defaultName, strangers)
-			makeTwins(func() { deleteBalancer(theirs) })
+		makeNetworkDuplicates := func() {
+			theirs := newBalancer(defaultName, foreignTags)
+			makeDuplicates(func() { deleteBalancer(theirs) })
 			Expect(acct.Fake.Inventory().LoadBalancers).To(Equal(2))
 		}
 
-		DescribeTable("the older load balancer stays, and its twin goes", func(wait time.Duration) {
-			makeNetworkTwins()
+		DescribeTable("the older load balancer stays, and its duplicate goes", func(wait time.Duration) {
+			makeNetworkDuplicates()
 			acct.Clock.Step(wait)
 			settle()
 			expectCounts(1, 1, 1)
@@ -82,7 +82,7 @@ var _ = Describe("While reads lag", func() {
 		}, Entry("if it shows first", readLag*2/3), Entry("if both show at once", readLag))
 
 		It("the endpoint stays even if it is the younger", func() {
-			makeNetworkTwins()
+			makeNetworkDuplicates()
 			acct.Clock.Step(readLag)
 			prod.Spec.ControlPlaneEndpoint = infrav1.APIEndpoint{Host: *must(user.LoadBalancer(ctx, defaultName)).DNSName, Port: 6443}
 			settle()
@@ -99,27 +99,27 @@ var _ = Describe("While reads lag", func() {
 		}
 
 		It("the one in use stays even if it is the younger", func() {
-			makeNetworkTwins()
+			makeNetworkDuplicates()
 			listenOnFirst()
 			acct.Clock.Step(readLag)
 			settle()
 			Expect(*balancer().LoadBalancerName).To(Equal(defaultName))
 		})
 
-		It("a twin that is in use too is reported, and goes only with the cluster", func() {
-			makeNetworkTwins()
+		It("a duplicate that is in use too is reported, and goes only with the cluster", func() {
+			makeNetworkDuplicates()
 			prod.Spec.ControlPlaneEndpoint = infrav1.APIEndpoint{Host: *must(user.LoadBalancer(ctx, second)).DNSName, Port: 6443}
 			listenOnFirst()
 			acct.Clock.Step(readLag)
-			hold, _ := prod.Settle().HoldOn(plan.Leftovers)
-			Expect(hold).To(And(HaveField("Reason", infrav1.InUseReason), HaveField("Message", ContainSubstring(defaultName))))
+			blocker, _ := prod.Settle().HoldOn(plan.Leftovers)
+			Expect(blocker).To(And(HaveField("Reason", infrav1.InUseReason), HaveField("Message", ContainSubstring(defaultName))))
 			Expect(prod.Found.Balancer.Name).To(Equal(second))
 			expectCounts(2, 2, 2)
 			prod.Delete()
 			expectCounts(0, 1, 0)
 		})
 
-		It("the twin of a classic one goes too", func() {
+		It("the duplicate of a classic one goes too", func() {
 			const first = "prod-apiserver"
 			api := elb.NewFromConfig(acct.Fake.UserConfig(fakeaws.DefaultRegion))
 			names := func() (all []string) {
@@ -130,10 +130,10 @@ var _ = Describe("While reads lag", func() {
 			}
 			spec.LoadBalancerType = infrav1.LoadBalancerTypeClassic
 			must(api.CreateLoadBalancer(ctx, &elb.CreateLoadBalancerInput{
-				LoadBalancerName: new(first), Subnets: vpc.Public, Tags: cloud.ClassicTagList(strangers),
+				LoadBalancerName: new(first), Subnets: vpc.Public, Tags: cloud.ClassicTagList(foreignTags),
 				Listeners: []elbtypes.Listener{{Protocol: new("TCP"), LoadBalancerPort: 6443, InstancePort: new(int32(6443))}},
 			}))
-			makeTwins(func() { must(api.DeleteLoadBalancer(ctx, &elb.DeleteLoadBalancerInput{LoadBalancerName: new(first)})) })
+			makeDuplicates(func() { must(api.DeleteLoadBalancer(ctx, &elb.DeleteLoadBalancerInput{LoadBalancerName: new(first)})) })
 			Expect(names()).To(ConsistOf(first, second))
 			acct.Clock.Step(readLag)
 			settle()

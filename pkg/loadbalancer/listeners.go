@@ -43,7 +43,7 @@ func (p *planner) planPorts(b balancer) {
 	needs := plan.Unless(complete, "the wanted listeners")
 	removed := p.removeListeners(b, wantedPorts, needs)
 	p.removeGroups(b, wantedGroups, removed, needs)
-	// Settings come last, so that one that AWS refuses holds up no listener.
+	// Settings come last, so that one that AWS refuses blocks no listener.
 	for _, s := range served {
 		p.planGroupSettings(b, s.port, s.group)
 	}

@@ -17,8 +17,8 @@ import (
 	"example.com/ballast/v3/test/fakeaws"
 )
 
-// passBehindOwnName makes a pass over the load balancer of a settled cluster whose endpoint is a name of its own.
-func passBehindOwnName() (hold plan.Hold, status infrav1.LoadBalancerStatus) {
+// reconcileBehindOwnName reconciles the load balancer of a settled cluster whose endpoint is a name of its own.
+func reconcileBehindOwnName() (blocker plan.Hold, status infrav1.LoadBalancerStatus) {
 	cluster := prod.Spec.DeepCopy()
 	webhooks.DefaultAWSClusterSpec(cluster)
 	cluster.ControlPlaneEndpoint.Host = "api.elb.example.com"
@@ -36,16 +36,16 @@ func passBehindOwnName() (hold plan.Hold, status infrav1.LoadBalancerStatus) {
 		}
 		return p, err
 	})
-	hold, _ = applier.Report.HoldOn(d.Part)
-	return hold, status
+	blocker, _ = applier.Report.HoldOn(d.Part)
+	return blocker, status
 }
 
 func expectRebuilt() infrav1.LoadBalancerStatus {
 	GinkgoHelper()
-	hold, status := passBehindOwnName()
-	Expect(hold).To(BeZero())
+	blocker, status := reconcileBehindOwnName()
+	Expect(blocker).To(BeZero())
 	before := len(acct.Fake.Writes())
-	passBehindOwnName()
+	reconcileBehindOwnName()
 	Expect(acct.Fake.Writes()).To(HaveLen(before))
 	return status
 }
@@ -54,9 +54,9 @@ var _ = Describe("Behind the cluster's own name", func() {
 	BeforeEach(func() { prod.MachineZones = []string{"us-east-1a"} })
 	expectNoneMade := func(reason string) {
 		GinkgoHelper()
-		var hold plan.Hold
-		Expect(writesDuring(func() { hold, _ = passBehindOwnName() })).To(BeEmpty())
-		Expect(hold.Reason).To(Equal(reason))
+		var blocker plan.Hold
+		Expect(writesDuring(func() { blocker, _ = reconcileBehindOwnName() })).To(BeEmpty())
+		Expect(blocker.Reason).To(Equal(reason))
 	}
 
 	DescribeTable("a lost load balancer is made again on its target groups, once they are free", func(name string) {
@@ -67,8 +67,8 @@ var _ = Describe("Behind the cluster's own name", func() {
 		settle()
 		old := *prod.Found.Balancer
 		deleteBalancer(balancer())
-		hold, _ := passBehindOwnName()
-		Expect(hold).To(And(HaveField("Severity", plan.Waiting), HaveField("Message", ContainSubstring("release target group"))))
+		blocker, _ := reconcileBehindOwnName()
+		Expect(blocker).To(And(HaveField("Severity", plan.Waiting), HaveField("Message", ContainSubstring("release target group"))))
 		acct.Clock.Step(time.Minute)
 		Expect(expectRebuilt()).To(And(HaveField("TargetGroupARNs", old.TargetGroupARNs), HaveField("DNSName", Not(Equal(old.DNSName))),
 			HaveField("HostedZoneID", *balancer().CanonicalHostedZoneId)))
@@ -83,10 +83,10 @@ var _ = Describe("Behind the cluster's own name", func() {
 	})
 
 	It("it keeps its second name when the first has come free", func() {
-		stranger := newBalancer(defaultName, nil)
+		foreign := newBalancer(defaultName, nil)
 		settle()
 		old := *prod.Found.Balancer
-		deleteBalancer(stranger)
+		deleteBalancer(foreign)
 		deleteBalancer(balancer())
 		Expect(expectRebuilt()).To(And(HaveField("Name", old.Name), HaveField("TargetGroupARNs", old.TargetGroupARNs)))
 	})
@@ -99,7 +99,7 @@ var _ = Describe("Behind the cluster's own name", func() {
 		Expect(expectRebuilt()).To(And(HaveField("Name", old.Name), HaveField("DNSName", Not(Equal(old.DNSName))), HaveField("HostedZoneID", "ZFAKECLASSIC")))
 	})
 
-	It("one that the user brought is not replaced", func() {
+	It("a user-provided one is not replaced", func() {
 		spec.Name = "mine"
 		newBalancer("mine", nil)
 		newListener(6443, nil, newGroup("api", 6443, nil))
@@ -108,7 +108,7 @@ var _ = Describe("Behind the cluster's own name", func() {
 		expectNoneMade(infrav1.EndpointLostReason)
 	})
 
-	It("one that lost its owner tag gets no twin", func() {
+	It("one that lost its owner tag gets no duplicate", func() {
 		settle()
 		must(acct.ELBv2.RemoveTags(ctx, &elbv2.RemoveTagsInput{ResourceArns: []string{*balancer().LoadBalancerArn}, TagKeys: []string{prod.Owner.Tag()}}))
 		expectNoneMade(infrav1.ConflictReason)

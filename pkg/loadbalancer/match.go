@@ -11,7 +11,7 @@ import (
 // ownsGroup reports whether a target group may be changed and deleted. One without a namespace tag counts if
 // it is on our load balancer, in our own VPC, or named for our load balancer.
 func ownsGroup(d Desired, o *Observed, g targetGroup) bool {
-	if d.secondary != nil && !isSecondarys(d, o, g) {
+	if d.secondary != nil && !belongsToSecondary(d, o, g) {
 		return false
 	}
 	switch d.Owner.Claim(g.tags) {

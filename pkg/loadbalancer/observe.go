@@ -14,7 +14,7 @@ import (
 // Observe reads what Plan needs.
 func Observe(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error) {
 	o, err := ObserveLayout(ctx, aws, d)
-	if err != nil || o.brought {
+	if err != nil || o.userProvided {
 		return o, err
 	}
 	if err = o.readAddresses(ctx, aws, d); err != nil || o.balancer == nil {
@@ -45,13 +45,13 @@ func ObserveLayout(ctx context.Context, aws cloud.Reader, d Desired) (*Observed,
 	return observeLayout(ctx, aws, d, func(_ *Observed, g targetGroup) bool { return g.hasOurPrefix() && len(g.balancers) == 0 })
 }
 
-// ObserveForTeardown reads what PlanTeardown needs. It looks at idle groups of any name, since one with our
+// ObserveForTeardown reads what PlanTeardown needs. It includes idle groups of any name, since one with our
 // tags may have lost its listener.
 func ObserveForTeardown(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error) {
 	o, err := observeLayout(ctx, aws, d, func(o *Observed, g targetGroup) bool {
 		return !slices.ContainsFunc(g.balancers, func(arn string) bool { return o.balancer != nil || !o.isLost(d, arn) })
 	})
-	if err == nil && o.balancer != nil && !o.brought && !d.classic() {
+	if err == nil && o.balancer != nil && !o.userProvided && !d.classic() {
 		o.balancer.attributes, err = aws.LoadBalancerAttributes(ctx, o.balancer.arn)
 	}
 	return o, err
@@ -99,8 +99,8 @@ func (o *Observed) readBalancer(ctx context.Context, aws cloud.Reader, d Desired
 			return err
 		case b == nil:
 		case o.balancer != nil:
-			return o.considerTwin(ctx, aws, d, *b)
-		case o.consider(d, *b) && !d.mayHaveTwin(*o.balancer):
+			return o.considerDuplicate(ctx, aws, d, *b)
+		case o.consider(d, *b) && !d.mayHaveDuplicate(*o.balancer):
 			return nil
 		}
 	}
@@ -120,8 +120,8 @@ func readV2(ctx context.Context, aws cloud.Reader, _ Desired, name string) (*bal
 
 func (d Desired) isEndpoint(b balancer) bool { return strings.EqualFold(b.dnsName, d.published) }
 
-// mayClaim reports whether the spec leads to a load balancer in the cluster's VPC whose tags name no namespace.
-// In a VPC of the user's, it may be that of a namesake in another namespace.
+// mayClaim reports whether a load balancer in the cluster's VPC whose tags name no namespace may be taken as ours. In a
+// user-provided VPC, it may belong to a cluster of the same name in another namespace.
 func (d Desired) mayClaim(b balancer) bool {
 	switch {
 	case d.Network.Managed:
@@ -145,9 +145,9 @@ func (o *Observed) consider(d Desired, b balancer) bool {
 	case d.Owner.Owns(b.tags) && (isEndpoint || b.vpcID == d.Network.VPCID && (d.Owner.Claim(b.tags) == naming.Ours || d.mayClaim(b))):
 		o.balancer = &b
 	case !hasOwner && (d.spec.Name != "" || isEndpoint):
-		o.balancer, o.brought = &b, true
+		o.balancer, o.userProvided = &b, true
 	default:
-		o.strangers = append(o.strangers, b)
+		o.foreign = append(o.foreign, b)
 	}
 	return o.balancer != nil
 }
@@ -157,12 +157,12 @@ func (o *Observed) readGroups(ctx context.Context, aws cloud.Reader, d Desired, 
 	derived, vpcs := derivedNames(d, o), []string{d.Network.VPCID, ptr.Deref(o.balancer, balancer{}).vpcID}
 	for i := range groups {
 		found := &groups[i]
-		// The list holds every cluster's, so this is all that may be spent on another VPC's.
+		// The list has every cluster's groups, so those of other VPCs are skipped before any conversion.
 		if found.VpcId != nil && !slices.Contains(vpcs, *found.VpcId) && !slices.Contains(derived, ptr.Deref(found.TargetGroupName, "")) {
 			continue
 		}
 		g := newTargetGroup(*found)
-		if d.isRemade() {
+		if d.mayBeRecreated() {
 			o.forgetLostBalancer(d, &g)
 		}
 		if o.isAttached(g) || g.vpcID == d.Network.VPCID && mayBeOurs(o, g) || slices.Contains(derived, g.name) {

@@ -16,21 +16,21 @@ import (
 
 // Observed is the load balancer as AWS shows it.
 type Observed struct {
-	// balancer is the cluster's, or nil. If it is brought, we only add and remove targets.
-	balancer *balancer
-	brought  bool
-	// strangers hold one of our names.
-	strangers []balancer
-	// twin is a second one of ours, under the other name.
-	twin *balancer
+	// balancer is the cluster's, or nil. If it is user-provided, we only add and remove targets.
+	balancer     *balancer
+	userProvided bool
+	// foreign are other owners' load balancers that have one of our names.
+	foreign []balancer
+	// duplicate is a second one of ours, under the other name.
+	duplicate *balancer
 
 	listeners []listener
 	// groups are those on the load balancer, and those without one that could be ours.
 	groups []targetGroup
 
-	// elasticIPs and holders are read only for the fixed addresses that the load balancer does not show.
-	elasticIPs []ec2types.Address
-	holders    []ec2types.NetworkInterface
+	// elasticIPs and addressUsers are read only for the fixed addresses that the load balancer does not show.
+	elasticIPs   []ec2types.Address
+	addressUsers []ec2types.NetworkInterface
 }
 
 type balancer struct {
@@ -46,7 +46,7 @@ type balancer struct {
 	tags                      naming.Tags
 	attributes                cloud.Attributes
 	created                   time.Time
-	// inUse is true if it has a listener, or as a classic one an instance. It is known only of twins.
+	// inUse is true if it has a listener, or as a classic one an instance. It is known only if there is a duplicate.
 	inUse bool
 	// classic is nil for the other types.
 	classic *classicSettings

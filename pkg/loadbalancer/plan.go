@@ -21,18 +21,18 @@ const balancerKind = "load balancer"
 func Plan(d Desired, o *Observed) (plan.Plan, infrav1.LoadBalancerStatus) {
 	p := &planner{d: d, o: o}
 	b := o.balancer
-	p.removeTwin()
+	p.removeDuplicate()
 	switch {
 	case b == nil:
 		if name, ok := p.create(); ok && d.classic() {
 			p.planClassicSettings(newClassic(name))
 		} else if ok {
-			future := balancer{name: name, attributes: cloud.Attributes{crossZone: "false", deletionProtection: "false"}} // as AWS makes it
-			if d.isRemade() {                                                                                             // so that the groups of a lost one are matched to it
-				p.o = &Observed{balancer: &future, groups: o.groups, strangers: o.strangers}
+			planned := balancer{name: name, attributes: cloud.Attributes{crossZone: "false", deletionProtection: "false"}} // as AWS makes it
+			if d.mayBeRecreated() {                                                                                        // so that the groups of a lost one are matched to it
+				p.o = &Observed{balancer: &planned, groups: o.groups, foreign: o.foreign}
 			}
-			p.planPorts(future)
-			p.planAttributes(future)
+			p.planPorts(planned)
+			p.planAttributes(planned)
 		}
 		return p.Plan, infrav1.LoadBalancerStatus{}
 	case !p.matchesSpec(b):
@@ -40,9 +40,9 @@ func Plan(d Desired, o *Observed) (plan.Plan, infrav1.LoadBalancerStatus) {
 	case d.classic():
 		p.planClassic(*b)
 		return p.Plan, b.status()
-	case o.brought:
-		p.checkBroughtSettings()
-		p.checkBroughtListeners()
+	case o.userProvided:
+		p.checkProvidedSettings()
+		p.checkProvidedListeners()
 	default:
 		p.planBalancerTags(*b)
 		p.planPorts(*b)
@@ -108,9 +108,9 @@ func (p *planner) createStep(name string, where subnetsInput) plan.Step {
 
 func (p *planner) freeName() (string, bool) {
 	free := slices.DeleteFunc(slices.Clone(p.d.names), func(name string) bool {
-		return slices.ContainsFunc(p.o.strangers, func(b balancer) bool { return strings.EqualFold(b.name, name) })
+		return slices.ContainsFunc(p.o.foreign, func(b balancer) bool { return strings.EqualFold(b.name, name) })
 	})
-	untagged := slices.IndexFunc(p.o.strangers, func(b balancer) bool {
+	untagged := slices.IndexFunc(p.o.foreign, func(b balancer) bool {
 		return (len(b.tags) == 0 || p.d.BehindOwnName) && slices.Contains(b.securityGroups, p.d.OwnGroup)
 	})
 	former := slices.IndexFunc(free, p.leftGroupsBehind)
@@ -121,12 +121,12 @@ func (p *planner) freeName() (string, bool) {
 		p.Block(p.d.Part, infrav1.EndpointLostReason, "found no load balancer named %s for the endpoint %s. None is made, because a new one "+
 			"would have another address: see \"A lost load balancer\" in the manual", strings.Join(free, " or "), p.d.published)
 	case untagged >= 0:
-		p.Block(p.d.Part, infrav1.ConflictReason, "load balancer %s uses this cluster's security group but lacks its tags: restore them, or delete it", p.o.strangers[untagged].name)
+		p.Block(p.d.Part, infrav1.ConflictReason, "load balancer %s uses this cluster's security group but lacks its tags: restore them, or delete it", p.o.foreign[untagged].name)
 	case p.d.spec.LoadBalancerType == infrav1.LoadBalancerTypeALB:
 		p.Block(p.d.Part, infrav1.NotFoundReason, "found no load balancer named %s, and one of type alb is never made: create it, or use nlb", free[0])
 	case former >= 0:
 		return free[former], true
-	case p.mayHaveBeenBrought():
+	case p.mayHaveBeenProvided():
 		p.Block(p.d.Part, infrav1.EndpointLostReason, "load balancer %s of %s.name is gone. None is made, because nothing shows that it was "+
 			"this cluster's own: make it again, or see \"A lost load balancer\" in the manual", free[0], p.d.field)
 	default:
@@ -151,25 +151,25 @@ func (p *planner) matchesSpec(b *balancer) bool {
 	return true
 }
 
-// checkBroughtSettings does what admission cannot, since only AWS knows whose a named load balancer is.
-func (p *planner) checkBroughtSettings() {
+// checkProvidedSettings does what admission cannot, since only AWS knows whose a named load balancer is.
+func (p *planner) checkProvidedSettings() {
 	if settings := p.d.spec.SettingsForOwnBalancer(); len(settings) > 0 {
 		p.Block(p.d.Part, infrav1.InvalidSpecReason, "load balancer %s is not this cluster's own, and is never changed: remove %s.%s, and set that in AWS",
 			p.o.balancer.name, p.d.field, strings.Join(settings, " and "))
 	}
 }
 
-func (p *planner) checkBroughtListeners() {
+func (p *planner) checkProvidedListeners() {
 	for _, wanted := range p.d.ports {
-		if len(broughtGroups(p.o, wanted)) == 0 {
+		if len(providedGroups(p.o, wanted)) == 0 {
 			p.Block(p.d.Part, infrav1.NotFoundReason, "load balancer %s is not this cluster's own, and has no listener on port %d that forwards "+
 				"to a target group of instances: add one", p.o.balancer.name, wanted.listener)
 		}
 	}
 }
 
-// broughtGroups returns the groups behind a port of the user's own load balancer.
-func broughtGroups(o *Observed, p port) []targetGroup {
+// providedGroups returns the groups behind a port of a user-provided load balancer.
+func providedGroups(o *Observed, p port) []targetGroup {
 	l := o.listenerOn(p.listener)
 	return slices.DeleteFunc(slices.Clone(o.groups), func(g targetGroup) bool { return l == nil || !l.forwardsTo(g.arn) || !g.takesInstance })
 }
@@ -190,7 +190,7 @@ func (p *planner) update(b balancer, detail string, step plan.Step) {
 	p.Add(plan.Change{Part: p.d.Part, Action: plan.Update, Kind: balancerKind, Name: b.name, Detail: detail, Needs: needsBalancer(b), Do: step})
 }
 
-// differing returns the keys to set, and words for the change.
+// differing returns the keys to set, and a description of the change.
 func differing(have, wanted cloud.Attributes) (keys []string, detail string) {
 	var settings []string
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {

@@ -32,10 +32,10 @@ func SecondaryToRemove(owner naming.Owner, name string, inSpec bool, part plan.P
 // IsSecondary is false for the load balancer of the endpoint.
 func (d Desired) IsSecondary() bool { return d.secondary != nil }
 
-// PlanRemoval is PlanTeardown in a cluster that lives on: it spares a load balancer that is protected, or that the
+// PlanRemoval is PlanTeardown in a cluster that is not being deleted: it keeps a load balancer that is protected, or that the
 // endpoint names.
 func PlanRemoval(d Desired, o *Observed, endpointHost string) (p plan.Plan) {
-	if b := o.balancer; b != nil && !o.brought && strings.EqualFold(b.dnsName, endpointHost) {
+	if b := o.balancer; b != nil && !o.userProvided && strings.EqualFold(b.dnsName, endpointHost) {
 		p.Note(d.Part, infrav1.InUseReason, "load balancer %s has left the spec but is the endpoint, so it is kept: put it back in the spec", b.name)
 		return p
 	}
@@ -47,11 +47,11 @@ func PlanRemoval(d Desired, o *Observed, endpointHost string) (p plan.Plan) {
 	return PlanTeardown(d, o)
 }
 
-// isSecondarys tells the secondary's target groups from the primary's, which have the same owner. CAPA's have
+// belongsToSecondary tells the secondary's target groups from the primary's, which have the same owner. CAPA's have
 // only their load balancer's name as their Name tag.
-func isSecondarys(d Desired, o *Observed, g targetGroup) bool {
+func belongsToSecondary(d Desired, o *Observed, g targetGroup) bool {
 	if name, tied := g.tags[naming.LoadBalancerTag]; tied {
 		return d.HasName(name)
 	}
-	return o.isAttached(g) || len(o.strangers) == 0 && d.HasName(g.tags[naming.NameTag])
+	return o.isAttached(g) || len(o.foreign) == 0 && d.HasName(g.tags[naming.NameTag])
 }

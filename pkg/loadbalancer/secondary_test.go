@@ -89,7 +89,7 @@ var _ = Describe("The secondary load balancer", func() {
 		expectCounts(1, 1, 1)
 	})
 
-	It("never stands for the primary, and does not hold it up", func() {
+	It("never stands for the primary, and does not block it", func() {
 		add()
 		prod.Spec.SecondaryControlPlaneLoadBalancer.Name = "Default-Prod-apiserver"
 		Expect(account.Holds(prod.Settle())).To(ContainSubstring("kept for the primary"))

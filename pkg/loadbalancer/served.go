@@ -28,20 +28,20 @@ func ServedGroups(d Desired, o *Observed) []ServedGroup {
 		if o.balancer == nil || o.balancer.vpcID != d.Network.VPCID {
 			return nil
 		}
-		return []ServedGroup{{Name: o.balancer.name, Port: d.ports[0].target, API: true, Shared: o.brought, Classic: true}}
+		return []ServedGroup{{Name: o.balancer.name, Port: d.ports[0].target, API: true, Shared: o.userProvided, Classic: true}}
 	}
 	var served []ServedGroup
 	for _, p := range d.ports {
 		var groups []targetGroup
-		if o.brought {
-			groups = broughtGroups(o, p)
+		if o.userProvided {
+			groups = providedGroups(o, p)
 		} else if g := servingGroup(d, o, p); g != nil {
 			groups = []targetGroup{*g}
 		}
 		for _, g := range groups {
 			if g.vpcID == d.Network.VPCID && !slices.ContainsFunc(served, func(s ServedGroup) bool { return s.ARN == g.arn }) {
 				served = append(served, ServedGroup{
-					ARN: g.arn, Name: g.name, Port: g.port, API: p.prefix == naming.APITargetGroupPrefix, Shared: o.brought || !ownsGroup(d, o, g),
+					ARN: g.arn, Name: g.name, Port: g.port, API: p.prefix == naming.APITargetGroupPrefix, Shared: o.userProvided || !ownsGroup(d, o, g),
 					Secondary: d.IsSecondary(),
 					Detached:  !o.isAttached(g),
 				})

@@ -36,7 +36,7 @@ var _ = Describe("Deletion protection", func() {
 		expectCounts(0, 0, 0)
 	})
 
-	It("ends with Disabled, and what someone then sets in AWS holds up the cluster's deletion", func() {
+	It("ends with Disabled, and what someone then sets in AWS blocks the cluster's deletion", func() {
 		settle()
 		spec.DeletionProtection = infrav1.DeletionProtectionDisabled
 		settle()
@@ -85,7 +85,7 @@ var _ = Describe("Deletion protection", func() {
 		})
 	})
 
-	It("is refused for a load balancer that the user brings, and never lifted there", func() {
+	It("is refused for a user-provided load balancer, and never lifted there", func() {
 		spec.Name = "mine"
 		newBalancer("mine", nil)
 		newListener(6443, nil, newGroup("api", 6443, nil))

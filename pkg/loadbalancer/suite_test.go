@@ -178,12 +178,12 @@ func writesDuring(do func()) (actions []string) {
 
 func settle() { GinkgoHelper(); prod.Settle() }
 
-// expectBlocked makes a pass, which has to end with this reason and write nothing to load balancing.
+// expectBlocked runs a reconcile, which has to end with this reason and write nothing to load balancing.
 func expectBlocked(reason, text string) {
 	GinkgoHelper()
-	var hold plan.Hold
-	Expect(writesDuring(func() { hold, _ = prod.Pass().HoldOn(loadbalancer.Part) })).To(BeEmpty())
-	Expect(hold).To(And(HaveField("Severity", plan.Blocked), HaveField("Reason", reason), HaveField("Message", ContainSubstring(text))))
+	var blocker plan.Hold
+	Expect(writesDuring(func() { blocker, _ = prod.Pass().HoldOn(loadbalancer.Part) })).To(BeEmpty())
+	Expect(blocker).To(And(HaveField("Severity", plan.Blocked), HaveField("Reason", reason), HaveField("Message", ContainSubstring(text))))
 }
 
 func expectCounts(balancers, groups, fronts int) {

@@ -35,8 +35,8 @@ var _ = Describe("A load balancer that CAPA made", func() {
 	})
 
 	It("stays ready without security groups, and says that rules have no effect", func() {
-		hold, _ := prod.Settle().HoldOn(infrav1.IngressRulesEnforcedCondition)
-		Expect(hold.Message).To(ContainSubstring("without security groups"))
+		blocker, _ := prod.Settle().HoldOn(infrav1.IngressRulesEnforcedCondition)
+		Expect(blocker.Message).To(ContainSubstring("without security groups"))
 	})
 
 	It("keeps its listener on 6443 whatever the endpoint's port", func() {
@@ -75,7 +75,7 @@ var _ = Describe("A load balancer that CAPA made", func() {
 		expectBlocked(infrav1.MismatchReason, "scheme internet-facing")
 	})
 
-	It("is deleted with its leaked groups, but not a namesake's", func() {
+	It("is deleted with its leaked groups, but not those of a cluster of the same name", func() {
 		theirs := newGroup("apiserver-target-ccccc", 6443, capaTags().With(naming.Tags{naming.NameTag: "other-prod-apiserver"}))
 		prod.Delete()
 		expectCounts(0, 1, 0)

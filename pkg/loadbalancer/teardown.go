@@ -9,11 +9,11 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// PlanTeardown returns the changes that remove our load balancer, whose listeners go with it, and all our
-// target groups, attached or not. Beside a brought load balancer, only idle groups from a lost one of ours go.
+// PlanTeardown returns the changes that remove our load balancer, whose listeners go with it, and all our target groups,
+// attached or not. With a user-provided load balancer, it removes only the idle groups from a lost one of ours.
 func PlanTeardown(d Desired, o *Observed) plan.Plan {
 	p := &planner{d: d, o: o}
-	if o.brought {
+	if o.userProvided {
 		for _, g := range o.groups {
 			if d.Owner.Claim(g.tags) == naming.Ours && ownsGroup(d, o, g) && g.vpcID == d.Network.VPCID && len(g.balancers) == 0 && !o.isAttached(g) {
 				p.deleteGroup(p.d.Part, g, "")

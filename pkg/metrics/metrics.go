@@ -1,4 +1,4 @@
-// Package metrics holds Ballast's Prometheus metrics.
+// Package metrics defines Ballast's Prometheus metrics.
 package metrics
 
 import (
@@ -22,13 +22,13 @@ var (
 	Calls     = counter("aws_calls_total", "Requests sent to AWS. Each retry is one.", "service", "operation")
 	Errors    = counter("aws_errors_total", "Requests that failed, except reads of what does not exist. The code is AWS's, or empty if it gave none.", "service", "operation", "code")
 	Throttles = counter("aws_throttles_total", "Requests that AWS throttled.", "service", "operation")
-	Postponed = counter("aws_postponed_total", "Requests that Ballast's own rate limits put off.", "service", "operation")
+	Postponed = counter("aws_postponed_total", "Requests that Ballast's own rate limits postponed.", "service", "operation")
 
 	Changes       = counter("changes_total", "Changes made in AWS.", "action", "kind")
 	DriftRepaired = counter("drift_repaired_total", "Changes made in AWS that a periodic check led to.", "action", "kind")
-	Passes        = counter("passes_total", "Passes over an object: fresh, check (from the shared view) or poll.", "controller", "mode")
+	Reconciles    = counter("passes_total", "Reconciles of an object: fresh (a full reconcile), check (from the shared view) or poll.", "controller", "mode")
 
-	Unsettled      = gauge("failing_objects", "Objects whose last pass met a failure.", "controller")
+	FailingObjects = gauge("failing_objects", "Objects whose last reconcile met a failure.", "controller")
 	HealthyTargets = gauge("control_plane_healthy_targets", "A cluster's control-plane machines that its load balancer finds healthy.", "cluster_namespace", "cluster")
 	Targets        = gauge("control_plane_targets", "A cluster's control-plane machines that should be healthy.", "cluster_namespace", "cluster")
 

@@ -26,7 +26,7 @@ func Hash(parts ...string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// LoadBalancerNames returns the names to look under, in order: CAPA's if AWS accepts it, then one that no
+// LoadBalancerNames returns the names to try, in order: CAPA's if AWS accepts it, then one that no
 // other cluster can have.
 func (o Owner) LoadBalancerNames() []string {
 	return o.withSecondName(loadBalancerName(o.Namespace + "-" + o.Cluster))
@@ -75,7 +75,7 @@ func (o Owner) PoolNames(pool string) []string {
 	return []string{pool, second}
 }
 
-// PoolGroupTag is put on each instance by Auto Scaling, and taken off one that is detached. It holds the group's name.
+// PoolGroupTag is put on each instance by Auto Scaling, and taken off one that is detached. Its value is the group's name.
 const PoolGroupTag = "aws:autoscaling:groupName"
 
 // PoolGroupName returns the name in a pool's provider ID, which is its group's ARN.

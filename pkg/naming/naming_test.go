@@ -49,7 +49,7 @@ var _ = Describe("Tags", func() {
 	},
 		Entry("ours", naming.Tags{ownerTag: "owned", naming.NamespaceTag: "a"}, naming.Ours),
 		Entry("CAPA's", naming.Tags{ownerTag: "owned"}, naming.Unclaimed),
-		Entry("a namesake's", naming.Tags{ownerTag: "owned", naming.NamespaceTag: "b"}, naming.Foreign),
+		Entry("that of a cluster of the same name", naming.Tags{ownerTag: "owned", naming.NamespaceTag: "b"}, naming.Foreign),
 		Entry("shared", naming.Tags{ownerTag: "shared", naming.NamespaceTag: "a"}, naming.Foreign),
 		Entry("the cloud controller manager's", naming.Tags{"kubernetes.io/cluster/prod": "owned"}, naming.Foreign),
 	)

@@ -1,4 +1,4 @@
-// Package naming holds the names and tags by which Ballast finds its AWS resources and tells them from
+// Package naming defines the names and tags by which Ballast finds its AWS resources and tells them from
 // everyone else's. Running clusters depend on every value here: none may change.
 package naming
 
@@ -25,7 +25,7 @@ const (
 	LoadBalancerTag = Prefix + "/load-balancer"
 	// LaunchTag ties an instance to the one launch of its machine.
 	LaunchTag = Prefix + "/launch"
-	// MachineNameTag holds the namespace and name of an instance's Machine.
+	// MachineNameTag records the namespace and name of an instance's Machine.
 	MachineNameTag = "MachineName"
 	// AssociationTag, when "secondary", keeps instances and load balancers out of a subnet.
 	AssociationTag = Prefix + "/association"
@@ -60,7 +60,7 @@ const (
 	// Foreign resources are never changed.
 	Foreign Claim = iota
 	// Unclaimed resources have the owner tag and no namespace. They may belong to a cluster of the same name
-	// elsewhere, so they count as ours only where the spec leads to them.
+	// elsewhere, so they count as ours only if they are found through the spec.
 	Unclaimed
 	// Ours have the owner tag and our namespace.
 	Ours
@@ -81,7 +81,7 @@ func (o Owner) Claim(tags Tags) Claim {
 	}
 }
 
-// Owns reports whether a resource that the spec leads to is ours.
+// Owns reports whether a resource that was found through the spec is ours.
 func (o Owner) Owns(tags Tags) bool { return o.Claim(tags) != Foreign }
 
 // Tags returns all tags of an owned resource. The user's may replace Name and nothing else.

@@ -39,7 +39,7 @@ func (t Tags) Diff(wanted, applied Tags) (set Tags, remove []string) {
 }
 
 // withoutReserved drops the keys that AWS keeps for itself and those that ownership rests on. Stored specs
-// hold both, because CAPA copies a resource's tags into them.
+// contain both, because CAPA copies a resource's tags into them.
 func (t Tags) withoutReserved() Tags {
 	kept := maps.Clone(t)
 	maps.DeleteFunc(kept, func(key, _ string) bool {

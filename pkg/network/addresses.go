@@ -13,12 +13,12 @@ import (
 
 const addressKind = "Elastic IP"
 
-// addressPool holds the Elastic IPs of ours that no gateway has and no zone has reserved.
+// addressPool contains our Elastic IPs that no gateway uses and no zone has reserved.
 type addressPool struct{ free []address }
 
 func (p *planner) newAddressPool() *addressPool {
 	return &addressPool{free: slices.DeleteFunc(slices.Clone(p.o.addresses), func(a address) bool {
-		return !p.isOurs(a.resource) || a.usedBy != "" || p.o.natHolding(a) != nil
+		return !p.isOurs(a.resource) || a.usedBy != "" || p.o.natUsing(a) != nil
 	})}
 }
 
@@ -34,12 +34,12 @@ func (p *planner) reserveAddress(zone string, pool *addressPool) string {
 		return reserved.id
 	}
 	for _, a := range p.o.addresses {
-		switch holder := p.o.natHolding(a); {
+		switch nat := p.o.natUsing(a); {
 		case !forZone(a):
 			continue
-		case holder != nil && holder.deleting():
-			p.Wait(NATPart, "NAT gateway %s to release %s", holder.id, a.ip)
-		case holder == nil && !a.taken:
+		case nat != nil && nat.deleting():
+			p.Wait(NATPart, "NAT gateway %s to release %s", nat.id, a.ip)
+		case nat == nil && !a.taken:
 			p.Wait(NATPart, "AWS to show the NAT gateway that has %s", a.ip)
 		default:
 			continue

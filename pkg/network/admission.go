@@ -9,8 +9,8 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// Admission names the security groups that get a rule for each NAT address. They are brought up to date after the
-// network, so a route has to wait for them.
+// Admission names the security groups that get an ingress rule for each NAT address. They are updated after the network,
+// so a route through a new NAT gateway has to wait for them.
 type Admission struct {
 	Roles []infrav1.SecurityGroupRole
 	// AllowList is true if the spec has rules that keep other addresses out.
@@ -37,8 +37,9 @@ func desireAdmission(spec *infrav1.AWSClusterSpec) Admission {
 	return a
 }
 
-// mustBeAdmitted picks the gateways that we made for a running cluster and that carry nothing yet. With no
-// allow-list in the spec, AWS may still have one, which matters only if traffic is to move from another gateway.
+// mustBeAdmitted reports whether routes to a gateway have to wait for its ingress rules. That applies to one that we made
+// for a running cluster and that carries no traffic yet. With no allow-list in the spec, AWS may still have one, which
+// matters only if traffic is to move from another gateway.
 func mustBeAdmitted(d Desired, o *Observed, nat natGateway) bool {
 	if !d.Running || len(d.Admission.Roles) == 0 || !nat.available() || nat.tags[naming.ZoneTag] == "" || o.isRoutedTo(nat.id) {
 		return false

@@ -1,4 +1,4 @@
-// Package network builds a cluster's VPC, subnets, gateways and routes, or reads those that the user brings.
+// Package network builds a cluster's VPC, subnets, gateways and routes, or reads user-provided ones.
 package network
 
 import (
@@ -31,8 +31,8 @@ var Parts = []plan.Part{VPCPart, SubnetsPart, GatewayPart, NATPart, RoutesPart}
 // Desired is the network that a spec asks for.
 type Desired struct {
 	Owner naming.Owner
-	// VPCID is empty until the spec records the VPC. Nothing is built in a VPC before that, so that of two
-	// twins only one can ever hold anything.
+	// VPCID is empty until the spec records the VPC. Nothing is built in a VPC before that, so that a duplicate VPC
+	// always stays empty.
 	VPCID string
 	CIDR  netip.Prefix
 	// Ranges are the secondary CIDR blocks.

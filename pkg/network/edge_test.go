@@ -10,7 +10,7 @@ import (
 )
 
 var _ = ginkgo.Describe("A subnet in an edge zone", func() {
-	ginkgo.It("gets no route, NAT gateway or attribute, and holds no machine or load balancer", func() {
+	ginkgo.It("gets no route, NAT gateway or attribute, and takes no machine or load balancer", func() {
 		owner := naming.Owner{Namespace: "default", Cluster: "prod"}
 		owned := naming.Tags{owner.Tag(): naming.Owned}
 		d := Desired{Owner: owner, VPCID: "vpc-1", HostnameType: "ip-name"}

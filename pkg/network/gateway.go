@@ -16,19 +16,19 @@ const gatewayKind = "internet gateway"
 func (p *planner) planGateway(wanted []SubnetSpec) {
 	name := p.d.Owner.Name("igw")
 	tags := p.tags(name)
-	closed := p.isClosed(wanted)
+	unneeded := p.needsNoGateway(wanted)
 	if attached := p.attachedGateway(); attached != nil {
 		p.topology.GatewayID = attached.id
 		if p.d.Owner.Owns(attached.tags) {
 			p.retag(gatewayKind, name, attached.resource, tags)
 		}
-		if closed && p.isOurs(attached.resource) {
-			p.retireGateway(*attached)
+		if unneeded && p.isOurs(attached.resource) {
+			p.detachUnusedGateway(*attached)
 		}
 		p.removeSpareGateways(plan.Leftovers)
 		return
 	}
-	if closed {
+	if unneeded {
 		p.removeSpareGateways(plan.Leftovers)
 		return
 	}
@@ -50,15 +50,15 @@ func (p *planner) planGateway(wanted []SubnetSpec) {
 	})
 }
 
-// isClosed is true if nothing that the spec asks for needs an internet gateway.
-func (p *planner) isClosed(wanted []SubnetSpec) bool {
+// needsNoGateway is true if nothing that the spec asks for needs an internet gateway.
+func (p *planner) needsNoGateway(wanted []SubnetSpec) bool {
 	return p.d.NAT == infrav1.NATGatewaysNone &&
 		!slices.ContainsFunc(wanted, func(s SubnetSpec) bool { return s.Public }) &&
 		!slices.ContainsFunc(p.topology.Subnets, func(s Subnet) bool { return s.Public })
 }
 
-// retireGateway detaches the gateway of a VPC that has lost its public subnets. It is then a spare one.
-func (p *planner) retireGateway(g gateway) {
+// detachUnusedGateway detaches the gateway of a VPC that has lost its public subnets. The next plan deletes it as a spare.
+func (p *planner) detachUnusedGateway(g gateway) {
 	users := p.o.tablesLeadingTo(g.id)
 	for _, nat := range p.o.nats {
 		if nat.live() || nat.deleting() {

@@ -18,12 +18,12 @@ import (
 
 const natKind = "NAT gateway"
 
-// exits are the available NAT gateways that each zone's private subnets may use, the preferred one first.
-type exits map[string][]string
+// natsByZone are the available NAT gateways that each zone's private subnets may use, the preferred one first.
+type natsByZone map[string][]string
 
 // natPlan is what planNAT leaves for the routes and for the removal of what is not needed.
 type natPlan struct {
-	exits exits
+	natsByZone natsByZone
 	// serving are the gateways of each zone that is to have one, the preferred one first.
 	serving map[string][]natGateway
 	// settled is true if all those zones have one that works.
@@ -35,7 +35,7 @@ type natPlan struct {
 func (p *planner) planNAT() natPlan {
 	natZones := p.natZones()
 	pool := p.newAddressPool()
-	n := natPlan{exits: exits{}, serving: map[string][]natGateway{}, settled: true}
+	n := natPlan{natsByZone: natsByZone{}, serving: map[string][]natGateway{}, settled: true}
 	for _, zone := range slices.Compact(slices.Sorted(maps.Values(natZones))) {
 		nats := p.natsIn(zone)
 		if len(nats) == 0 {
@@ -53,15 +53,15 @@ func (p *planner) planNAT() natPlan {
 			continue
 		}
 		p.addNATAddress(nat.publicIP)
-		if held := p.o.addressOf(nat); held != nil {
-			p.addNATAddress(held.ip) // a pending gateway does not show it yet
-			p.keepAddress(*held, p.zoneOf(nat))
+		if eip := p.o.addressOf(nat); eip != nil {
+			p.addNATAddress(eip.ip) // a pending gateway does not show it yet
+			p.keepAddress(*eip, p.zoneOf(nat))
 		}
 	}
 	for zone, natZone := range natZones {
 		for _, nat := range n.serving[natZone] {
 			if nat.available() {
-				n.exits[zone] = append(n.exits[zone], nat.id)
+				n.natsByZone[zone] = append(n.natsByZone[zone], nat.id)
 			}
 		}
 	}
@@ -103,7 +103,7 @@ func (p *planner) zoneOf(nat natGateway) string {
 func (p *planner) createNAT(zone string, pool *addressPool) {
 	home := *first(p.topology.Usable(true), func(s Subnet) bool { return s.Zone == zone })
 	eip := p.reserveAddress(zone, pool)
-	// Naming the gateways that ended here keeps the token of a replacement apart from theirs.
+	// The ids of earlier gateways in this subnet give a replacement a client token of its own.
 	token := []string{"nat", home.ID}
 	for _, nat := range p.o.nats {
 		if nat.subnetID == home.ID {

@@ -31,7 +31,7 @@ var _ = Describe("natGateways", func() {
 		c.Spec.Network.VPC.NATGateways = mode
 		return account.Holds(c.Settle())
 	}
-	exits := func() []string { return []string{exitOf("private-a"), exitOf("private-b")} }
+	natsByZone := func() []string { return []string{exitOf("private-a"), exitOf("private-b")} }
 	natIn := func(name string) string { return subnet(name).NATGatewayID }
 	// newNAT makes a gateway as someone else, and returns its id and that of its address.
 	newNAT := func(in string) (string, string) {
@@ -56,17 +56,17 @@ var _ = Describe("natGateways", func() {
 		}
 		Expect(settleAt(infrav1.NATGatewaysSingle)).To(BeEmpty())
 		Expect(a.Fake.Inventory()).To(haveNATs(1))
-		Expect(exits()).To(HaveEach(natIn("public-a")))
+		Expect(natsByZone()).To(HaveEach(natIn("public-a")))
 		Expect(a.Written()).NotTo(ContainElement("ReplaceRoute"))
 		if !restarts {
-			Expect(a.Written()).NotTo(ContainElement("DeleteNatGateway"), "a twin was made")
+			Expect(a.Written()).NotTo(ContainElement("DeleteNatGateway"), "a duplicate was made")
 		}
 	},
-		Entry("with no twin", false),
-		Entry("and the controller restarts after every pass", true),
+		Entry("with no duplicate", false),
+		Entry("and the controller restarts after every reconcile", true),
 	)
 
-	It("writes nothing when the default is spelled out", func() {
+	It("writes nothing when the default is written out", func() {
 		settleAt("")
 		a.Fake.ResetCalls()
 		settleAt(infrav1.NATGatewaysPerZone)
@@ -78,13 +78,13 @@ var _ = Describe("natGateways", func() {
 		kept := natIn("public-b")
 		account.Must(a.EC2.DeleteNatGateway(ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: new(natIn("public-a"))}))
 		settleAt(infrav1.NATGatewaysSingle)
-		Expect(exits()).To(HaveEach(kept))
+		Expect(natsByZone()).To(HaveEach(kept))
 		addresses := c.Found.Network.NATAddresses
 
 		account.Must(a.EC2.DeleteNatGateway(ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: &kept}))
 		c.Restart()
 		c.Settle()
-		Expect(exits()).To(HaveEach(And(HavePrefix("nat-"), Equal(natIn("public-b")))))
+		Expect(natsByZone()).To(HaveEach(And(HavePrefix("nat-"), Equal(natIn("public-b")))))
 		Expect(c.Found.Network.NATAddresses).To(Equal(addresses))
 		Expect(a.Fake.Inventory()).To(haveNATs(1))
 	})
@@ -124,7 +124,7 @@ var _ = Describe("natGateways", func() {
 		}
 		a.Fake.ClearFaults()
 		c.Settle()
-		Expect(exits()).To(HaveEach(kept))
+		Expect(natsByZone()).To(HaveEach(kept))
 		Expect(a.Fake.Inventory()).To(haveNATs(1))
 	})
 
@@ -140,7 +140,7 @@ var _ = Describe("natGateways", func() {
 
 		settleAt("")
 		Expect(a.Fake.Inventory()).To(Equal(before))
-		Expect(exits()).To(Equal([]string{natIn("public-a"), natIn("public-b")}))
+		Expect(natsByZone()).To(Equal([]string{natIn("public-a"), natIn("public-b")}))
 	})
 
 	It("with None, leaves the user's own ways out", func() {
@@ -152,7 +152,7 @@ var _ = Describe("natGateways", func() {
 		account.Must(a.EC2.ReplaceRoute(ctx, first))
 		account.Must(a.EC2.ReplaceRoute(ctx, second))
 		Expect(settleAt(infrav1.NATGatewaysNone)).To(BeEmpty())
-		Expect(exits()).To(Equal([]string{firewall, theirs}))
+		Expect(natsByZone()).To(Equal([]string{firewall, theirs}))
 		Expect(a.Fake.Inventory()).To(haveNATs(1))
 	})
 
@@ -183,8 +183,8 @@ var _ = Describe("A closed network", func() {
 		network := &c.Spec.Network
 		network.Subnets, network.VPC.NATGateways = []infrav1.SubnetSpec{entry("private-a", "10.0.1.0/24")}, infrav1.NATGatewaysNone
 		Expect(account.Holds(c.Settle())).To(BeEmpty())
-		closed := a.Fake.Inventory()
-		Expect(closed).To(beClosed)
+		unneeded := a.Fake.Inventory()
+		Expect(unneeded).To(beClosed)
 
 		network.Subnets, network.VPC.NATGateways = append(network.Subnets, entry("public-a", "10.0.0.0/24")), infrav1.NATGatewaysSingle
 		c.Settle()
@@ -193,6 +193,6 @@ var _ = Describe("A closed network", func() {
 		a.Fake.SetDelays(fakeaws.Delays{NATDelete: 30 * time.Second})
 		network.Subnets, network.VPC.NATGateways = network.Subnets[:1], infrav1.NATGatewaysNone
 		Expect(account.Holds(c.Settle())).To(BeEmpty())
-		Expect(a.Fake.Inventory()).To(Equal(closed))
+		Expect(a.Fake.Inventory()).To(Equal(unneeded))
 	})
 })

@@ -34,7 +34,7 @@ func (p *planner) natZones() map[string]string {
 	if p.d.NAT == infrav1.NATGatewaysSingle && len(zones) > 0 {
 		near := slices.Collect(maps.Values(zones))
 		home := slices.MinFunc(public, func(a, b string) int {
-			return cmp.Or(cmp.Compare(p.rankAsHome(a, near), p.rankAsHome(b, near)), cmp.Compare(a, b))
+			return cmp.Or(cmp.Compare(p.rankForSingleNAT(a, near), p.rankForSingleNAT(b, near)), cmp.Compare(a, b))
 		})
 		for zone := range zones {
 			zones[zone] = home
@@ -43,10 +43,10 @@ func (p *planner) natZones() map[string]string {
 	return zones
 }
 
-// rankAsHome orders the zones for the single gateway, lowest first. It rests on AWS alone, and each step towards
-// the chosen zone can only better that zone's rank and worsen the others', so the choice holds from pass to pass.
-// near are the zones that would have a gateway if there were one for each.
-func (p *planner) rankAsHome(zone string, near []string) int {
+// rankForSingleNAT orders the zones for the single gateway, lowest first. It depends only on what is in AWS, and each
+// step towards the chosen zone can only improve that zone's rank and worsen the others', so every reconcile makes the
+// same choice. near are the zones that would have a gateway if there were one for each.
+func (p *planner) rankForSingleNAT(zone string, near []string) int {
 	nat := first(p.natsIn(zone), func(n natGateway) bool { return p.d.Owner.Owns(n.tags) })
 	hasAddress := slices.ContainsFunc(p.o.addresses, func(a address) bool { return a.tags[naming.ZoneTag] == zone && p.isOurs(a.resource) && !a.taken })
 	return slices.Index([]bool{

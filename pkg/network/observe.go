@@ -57,35 +57,35 @@ func (r reading) vpcs(ctx context.Context) error {
 	}
 	named := func(v vpc) bool { return v.id == r.d.VPCID }
 	if r.d.VPCID != "" && !slices.ContainsFunc(convert(list, newVPC), named) {
-		brought, err := r.aws.VPCs(ctx, cloud.InVPC(r.d.VPCID))
+		provided, err := r.aws.VPCs(ctx, cloud.InVPC(r.d.VPCID))
 		if err != nil {
 			return err
 		}
-		list = append(list, brought...)
+		list = append(list, provided...)
 	}
 	for _, v := range convert(list, newVPC) {
 		if named(v) {
 			r.vpc = &v
 		} else if r.d.Owner.Claim(v.tags) == naming.Ours {
-			r.twins = append(r.twins, v)
+			r.duplicates = append(r.duplicates, v)
 		}
 	}
-	return r.chooseAmongTwins(ctx)
+	return r.chooseAmongDuplicates(ctx)
 }
 
-// chooseAmongTwins settles on one VPC while the spec names none: the one in use, else the first.
-func (r reading) chooseAmongTwins(ctx context.Context) error {
-	for i := range r.twins {
-		subnets, err := r.aws.Subnets(ctx, cloud.InVPC(r.twins[i].id))
+// chooseAmongDuplicates chooses one VPC while the spec names none: the one in use, else the first.
+func (r reading) chooseAmongDuplicates(ctx context.Context) error {
+	for i := range r.duplicates {
+		subnets, err := r.aws.Subnets(ctx, cloud.InVPC(r.duplicates[i].id))
 		if err != nil {
 			return err
 		}
-		r.twins[i].occupied = len(subnets) > 0
+		r.duplicates[i].occupied = len(subnets) > 0
 	}
-	if r.d.VPCID == "" && len(r.twins) > 0 {
-		i := max(0, slices.IndexFunc(r.twins, func(v vpc) bool { return v.occupied }))
-		r.vpc = new(r.twins[i])
-		r.twins = slices.Delete(r.twins, i, i+1)
+	if r.d.VPCID == "" && len(r.duplicates) > 0 {
+		i := max(0, slices.IndexFunc(r.duplicates, func(v vpc) bool { return v.occupied }))
+		r.vpc = new(r.duplicates[i])
+		r.duplicates = slices.Delete(r.duplicates, i, i+1)
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func (r reading) ownedResources(ctx context.Context) error {
 // addressUsers tells an address that someone has taken from one whose NAT gateway is too new to show.
 func (r reading) addressUsers(ctx context.Context) error {
 	for i, a := range r.addresses {
-		if a.usedBy == "" || r.natHolding(a) != nil || r.d.Owner.Claim(a.tags) != naming.Ours {
+		if a.usedBy == "" || r.natUsing(a) != nil || r.d.Owner.Claim(a.tags) != naming.Ours {
 			continue
 		}
 		users, err := r.aws.Interfaces(ctx, cloud.WithInterfaceID(a.usedBy))

@@ -19,14 +19,14 @@ type Observed struct {
 	// zones is read only when a default layout has to be chosen.
 	zones []string
 	vpc   *vpc
-	// twins are further VPCs with our tags.
-	twins []vpc
+	// duplicates are further VPCs with our tags.
+	duplicates []vpc
 
 	subnets  []subnet
 	gateways []gateway
 	tables   []routeTable
 	nats     []natGateway
-	// addresses and gateways also hold what has the owner tag but is outside the VPC.
+	// addresses and gateways also include what has the owner tag but is outside the VPC.
 	addresses []address
 	// interfaces and groups are read only when something is to be deleted, or a NAT gateway put to use.
 	interfaces []networkInterface
@@ -46,7 +46,7 @@ type vpc struct {
 	ranges                   []addressRange
 	available                bool
 	dnsSupport, dnsHostnames bool
-	// occupied is known only for twins.
+	// occupied is known only for duplicates.
 	occupied bool
 }
 
@@ -221,7 +221,7 @@ func newSecurityGroup(g ec2types.SecurityGroup) securityGroup {
 	return group
 }
 
-// convert sorts by id, so that a choice among equals is the same on every pass, and drops repeats.
+// convert sorts by id, so that a choice among equals is the same on every reconcile, and drops repeats.
 func convert[From any, To interface{ identifier() string }](list []From, one func(From) To) []To {
 	converted := make([]To, len(list))
 	for i, item := range list {
@@ -288,8 +288,8 @@ func (o *Observed) addressOf(nat natGateway) *address {
 	return first(o.addresses, func(a address) bool { return a.id == nat.allocationID })
 }
 
-// natHolding returns the gateway that has the address and has not let go of it yet, or nil.
-func (o *Observed) natHolding(a address) *natGateway {
+// natUsing returns the gateway that uses the address or has yet to release it, or nil.
+func (o *Observed) natUsing(a address) *natGateway {
 	return first(o.nats, func(n natGateway) bool { return n.allocationID == a.id && (n.live() || n.deleting()) })
 }
 

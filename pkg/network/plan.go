@@ -21,7 +21,7 @@ func Plan(d Desired, o *Observed) (plan.Plan, Topology) {
 		p.Block(VPCPart, infrav1.NotFoundReason, "VPC %s of spec.network.vpc.id does not show in this account and region", d.VPCID)
 		p.giveUp(VPCPart)
 	case o.vpc != nil && !d.Owner.Owns(o.vpc.tags):
-		p.useBroughtVPC()
+		p.useProvidedVPC()
 	default:
 		p.planManagedVPC()
 	}
@@ -52,8 +52,8 @@ func (p *planner) planManagedVPC() {
 	p.planGateway(wanted)
 	dropped := droppedSubnets(p.d, p.o, wanted)
 	nats := p.planNAT()
-	p.planRoutes(nats.exits)
-	p.tidyNATs(nats, dropped)
+	p.planRoutes(nats.natsByZone)
+	p.cleanUpNATs(nats, dropped)
 	p.removeSubnets(dropped)
 	p.listOtherSubnets()
 }

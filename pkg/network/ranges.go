@@ -115,7 +115,7 @@ func (p *planner) recordRanges(ranges []netip.Prefix) {
 func (p *planner) removeRange(r addressRange) {
 	switch inside := first(p.o.subnets, func(s subnet) bool { return r.cidr.Overlaps(s.cidr) }); {
 	case inside != nil:
-		p.Note(plan.Leftovers, infrav1.InUseReason, "CIDR block %s has left the spec, and is kept while it holds subnet %s", r.cidr, inside.id)
+		p.Note(plan.Leftovers, infrav1.InUseReason, "CIDR block %s has left the spec, and is kept while it contains subnet %s", r.cidr, inside.id)
 	case !r.usable():
 		p.Wait(plan.Leftovers, "CIDR block %s, which is %s", r.cidr, r.state)
 	default:
@@ -126,8 +126,8 @@ func (p *planner) removeRange(r addressRange) {
 	}
 }
 
-// checkBroughtRanges reports the ranges that the user's own VPC lacks, since we never change that VPC.
-func (p *planner) checkBroughtRanges() {
+// checkProvidedRanges reports the ranges that a user-provided VPC lacks, since we never change that VPC.
+func (p *planner) checkProvidedRanges() {
 	for _, cidr := range p.secondaryRanges() {
 		if p.o.vpc.findRange(cidr) == nil {
 			p.Note(RangesPart, infrav1.NotOwnedReason, "VPC %s is not this cluster's own, and lacks %s of secondaryCidrBlocks: associate it yourself", p.o.vpc.id, cidr)

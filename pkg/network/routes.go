@@ -20,7 +20,7 @@ const (
 	routeKind = "default route"
 )
 
-func (p *planner) planRoutes(exits exits) {
+func (p *planner) planRoutes(natsByZone natsByZone) {
 	spare := slices.DeleteFunc(slices.Clone(p.o.tables), func(t routeTable) bool { return len(t.associations) > 0 || !p.isOurs(t.resource) })
 	settled := true
 	for _, s := range p.topology.Subnets {
@@ -38,7 +38,7 @@ func (p *planner) planRoutes(exits exits) {
 		if !s.Public && p.d.NAT == infrav1.NATGatewaysNone {
 			p.removeNATRoute(s, *table)
 		} else {
-			p.planDefaultRoute(s, *table, exits[s.Zone])
+			p.planDefaultRoute(s, *table, natsByZone[s.Zone])
 		}
 	}
 	if settled {
@@ -114,7 +114,7 @@ func (p *planner) planDefaultRoute(s Subnet, table routeTable, nats []string) {
 			RouteTableId: &table.id, DestinationCidrBlock: new(anywhere), GatewayId: gatewayID, NatGatewayId: natID,
 		}),
 	}
-	// A broken route is mended at once: waiting would only prolong the outage.
+	// A broken route is repaired at once: waiting would only prolong the outage.
 	if nat := p.o.nat(target); nat != nil && (have == nil || !have.blackhole) {
 		change.Detail, change.Needs = "through "+nat.id+" in "+p.zoneOf(*nat), cmp.Or(change.Needs, p.awaitAdmission(*nat))
 	} else if target == "" && !s.Public && have != nil {
@@ -130,7 +130,7 @@ func (p *planner) planDefaultRoute(s Subnet, table routeTable, nats []string) {
 	p.Add(change)
 }
 
-// removeNATRoute removes a default route to a NAT gateway that is ours or gone. Any other is the user's way out.
+// removeNATRoute removes a default route to a NAT gateway that is ours or gone. Any other is the user's own route to the internet.
 func (p *planner) removeNATRoute(s Subnet, table routeTable) {
 	have := table.defaultRoute
 	if have == nil || !strings.HasPrefix(have.target, "nat-") {

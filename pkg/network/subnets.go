@@ -16,7 +16,7 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// needsNewLayout is true for a VPC of ours for which neither the spec nor AWS has any subnets in mind.
+// needsNewLayout is true for a VPC of ours that has no subnets, in the spec or in AWS, and no recorded layout.
 func needsNewLayout(d Desired, o *Observed) bool {
 	if o.vpc == nil {
 		return len(d.Subnets) == 0 && d.VPCID == ""
@@ -97,7 +97,7 @@ func (p *planner) planSubnets(wanted []SubnetSpec) {
 		case have == nil:
 			p.createSubnet(spec, p.isForPods(spec, wanted))
 		case p.d.Owner.Owns(have.tags):
-			// What a subnet was built as outweighs a spec that names it by id alone.
+			// The spec may name a subnet by id alone, so the subnet's own zone and role take precedence.
 			spec.Zone, spec.Public = have.zone, spec.Public || have.tags[naming.RoleTag] == role(true)
 			user := p.d.Tags.With(spec.Tags)
 			p.TagEC2(plan.Tagging, plan.Retag{
@@ -148,9 +148,9 @@ func (p *planner) createSubnet(spec SubnetSpec, forPods bool) {
 			TagSpecifications: cloud.EC2TagsOnCreate(tags, ec2types.ResourceTypeSubnet),
 		}),
 	})
-	future := subnet{resource: resource{tags: tags}, zone: spec.Zone, cidr: spec.CIDR, hostnameType: string(ec2types.HostnameTypeIpName)}
-	p.planSubnetAttributes(spec, future)
-	p.topology.Subnets = append(p.topology.Subnets, p.describe(spec.Name, future, spec.Public))
+	planned := subnet{resource: resource{tags: tags}, zone: spec.Zone, cidr: spec.CIDR, hostnameType: string(ec2types.HostnameTypeIpName)}
+	p.planSubnetAttributes(spec, planned)
+	p.topology.Subnets = append(p.topology.Subnets, p.describe(spec.Name, planned, spec.Public))
 }
 
 func (p *planner) subnetTags(spec SubnetSpec, have naming.Tags) naming.Tags {

@@ -26,16 +26,16 @@ func PlanTeardown(d Desired, o *Observed) plan.Plan {
 	}
 	p.releaseAddresses(NATPart, p.newAddressPool().free, "")
 	for _, a := range o.addresses {
-		if p.isOurs(a.resource) && a.usedBy != "" && o.natHolding(a) == nil {
+		if p.isOurs(a.resource) && a.usedBy != "" && o.natUsing(a) == nil {
 			p.Block(NATPart, infrav1.InUseReason, "Elastic IP %s is used by %s", a.ip, a.usedBy)
 		}
 	}
 	p.removeSpareGateways(GatewayPart)
-	p.removeTwinVPCs(VPCPart)
+	p.removeDuplicateVPCs(VPCPart)
 	return p.Plan
 }
 
-// claim tags what only its link to the VPC shows to be ours, before that link is cut.
+// claim sets the namespace tag on a resource that only its link to the VPC shows to be ours, before that link is cut.
 func (p *planner) claim(part plan.Part, kind string, r resource) (needs string) {
 	if p.d.Owner.Claim(r.tags) != naming.Unclaimed {
 		return ""
@@ -50,8 +50,8 @@ func (p *planner) tearDownNATs() {
 			continue
 		}
 		needs := ""
-		if held := p.o.addressOf(nat); held != nil {
-			needs = p.claim(NATPart, addressKind, held.resource)
+		if eip := p.o.addressOf(nat); eip != nil {
+			needs = p.claim(NATPart, addressKind, eip.resource)
 		}
 		p.deleteNAT(NATPart, nat, "", needs)
 	}
@@ -76,8 +76,8 @@ func (p *planner) tearDownVPC() {
 		}
 	}
 
-	if strangers := p.strangersInVPC(); len(strangers) > 0 {
-		p.Block(VPCPart, infrav1.InUseReason, "VPC %s holds %s, which this cluster did not make: delete that to go on", p.o.vpc.id, plan.List(strangers))
+	if foreign := p.foreignResources(); len(foreign) > 0 {
+		p.Block(VPCPart, infrav1.InUseReason, "VPC %s contains %s, which this cluster did not make: delete that to go on", p.o.vpc.id, plan.List(foreign))
 		return
 	}
 	p.Add(plan.Change{
@@ -100,11 +100,11 @@ func (p *planner) waitUntilEmpty() string {
 	return plan.Unless(!nats && len(p.o.interfaces) == 0, "the subnets to be empty")
 }
 
-func (p *planner) strangersInVPC() []string {
-	var strangers []string
+func (p *planner) foreignResources() []string {
+	var foreign []string
 	check := func(r resource, counts bool) {
 		if counts && !p.d.Owner.Owns(r.tags) {
-			strangers = append(strangers, r.id)
+			foreign = append(foreign, r.id)
 		}
 	}
 	for _, s := range p.o.subnets {
@@ -122,5 +122,5 @@ func (p *planner) strangersInVPC() []string {
 	for _, g := range p.o.groups {
 		check(g.resource, g.name != "default")
 	}
-	return strangers
+	return foreign
 }

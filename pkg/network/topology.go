@@ -36,13 +36,13 @@ type Subnet struct {
 	Zone   string
 	CIDR   netip.Prefix
 	Public bool
-	// Secondary subnets are for Pods, and hold no instance or load balancer.
+	// Secondary subnets are for Pods, and get no instance or load balancer.
 	Secondary    bool
 	RouteTableID string
 	NATGatewayID string
 }
 
-// Usable returns the public or the private subnets that may hold instances and load balancers.
+// Usable returns the public or the private subnets that may contain instances and load balancers.
 func (t Topology) Usable(public bool) []Subnet {
 	return slices.DeleteFunc(slices.Clone(t.Subnets), func(s Subnet) bool { return s.Secondary || s.Public != public || infrav1.IsEdgeZone(s.Zone) })
 }

@@ -33,7 +33,7 @@ func (p *planner) planVPC() {
 			p.Wait(VPCPart, "VPC %s to become available", have.id)
 		} else if p.d.VPCID != "" {
 			p.topology.VPCID = have.id
-			p.removeTwinVPCs(plan.Leftovers)
+			p.removeDuplicateVPCs(plan.Leftovers)
 		}
 	}
 	p.topology.FoundVPCID, p.topology.CIDR = have.id, have.cidr
@@ -57,15 +57,15 @@ func (p *planner) modifyVPC(name, detail string, input *ec2.ModifyVpcAttributeIn
 	})
 }
 
-func (p *planner) removeTwinVPCs(part plan.Part) {
-	for _, twin := range p.o.twins {
-		if twin.occupied {
-			p.Note(plan.Leftovers, infrav1.InUseReason, "VPC %s has this cluster's tags and holds subnets, but is not the VPC of the spec: it is left alone", twin.id)
+func (p *planner) removeDuplicateVPCs(part plan.Part) {
+	for _, duplicate := range p.o.duplicates {
+		if duplicate.occupied {
+			p.Note(plan.Leftovers, infrav1.InUseReason, "VPC %s has this cluster's tags and contains subnets, but is not the VPC of the spec: it is left alone", duplicate.id)
 			continue
 		}
 		p.Add(plan.Change{
-			Part: part, Action: plan.Delete, Kind: "VPC", Name: twin.id, Detail: "an unused twin",
-			Do: plan.EC2(cloud.EC2.DeleteVpc, &ec2.DeleteVpcInput{VpcId: &twin.id}),
+			Part: part, Action: plan.Delete, Kind: "VPC", Name: duplicate.id, Detail: "an unused duplicate",
+			Do: plan.EC2(cloud.EC2.DeleteVpc, &ec2.DeleteVpcInput{VpcId: &duplicate.id}),
 		})
 	}
 }

@@ -57,11 +57,11 @@ type Deletion struct {
 	Progress func(string)
 }
 
-// Run deletes the orphans, users first. Every write is planned from a fresh look, and it stops at the first that
-// shows one of them to be needed.
+// Run deletes the orphans, dependents first. Every write is planned from a fresh read, and it stops at the first read
+// that shows one of them to be needed.
 func (d Deletion) Run(ctx context.Context, chosen []Orphan) error {
-	// What looked idle because a controller had only just made it is in use by then.
-	d.Progress(fmt.Sprintf("waiting %s to look again", plan.DefaultReadLag))
+	// A resource that seemed idle because a controller had only just made it is in use after this wait.
+	d.Progress(fmt.Sprintf("waiting %s to check again", plan.DefaultReadLag))
 	d.Clock.Sleep(plan.DefaultReadLag)
 	for _, place := range d.Finder.Places {
 		var ids []string
@@ -88,16 +88,16 @@ func (d Deletion) empty(ctx context.Context, place Place, ids []string) error {
 			Applied: func(change plan.Change) { d.Progress(change.String()) },
 		}
 		applier.Converge(ctx, []plan.Part{part}, func(ctx context.Context) (plan.Plan, error) { return d.Finder.planDeletion(ctx, place, ids) })
-		hold, held := applier.Report.HoldOn(part)
+		blocker, blocked := applier.Report.HoldOn(part)
 		switch {
-		case !held:
+		case !blocked:
 			return nil
-		case hold.Severity >= plan.Blocked:
-			return errors.New(hold.Message)
+		case blocker.Severity >= plan.Blocked:
+			return errors.New(blocker.Message)
 		case d.Clock.Since(start) >= d.Timeout:
-			return fmt.Errorf("still %s after %s: list the orphans again to go on", hold.Message, d.Timeout)
-		case hold.Message != told:
-			told = hold.Message
+			return fmt.Errorf("still %s after %s: list the orphans again to go on", blocker.Message, d.Timeout)
+		case blocker.Message != told:
+			told = blocker.Message
 			d.Progress(told)
 		}
 		d.Clock.Sleep(pollInterval)
@@ -105,7 +105,7 @@ func (d Deletion) empty(ctx context.Context, place Place, ids []string) error {
 }
 
 func (f *Finder) planDeletion(ctx context.Context, place Place, ids []string) (plan.Plan, error) {
-	resources, known, err := f.look(ctx, place)
+	resources, known, err := f.read(ctx, place)
 	if err != nil {
 		return plan.Plan{}, err
 	}
@@ -114,8 +114,8 @@ func (f *Finder) planDeletion(ctx context.Context, place Place, ids []string) (p
 		if !slices.Contains(ids, r.id) {
 			continue
 		}
-		orphan, is := known.judge(place, r)
-		if !is {
+		orphan, isOrphan := known.classify(place, r)
+		if !isOrphan {
 			return plan.Plan{}, fmt.Errorf("%s is no longer an orphan, so the deletion has stopped", r.id)
 		}
 		if err := orphan.obstacle(ids); err != nil {

@@ -40,13 +40,13 @@ type Orphan struct {
 	Doubt string `json:"doubt"`
 	// Deletable is false while its cluster is changing, and so may be about to use it.
 	Deletable bool `json:"deletable"`
-	// UsedBy holds the ids of what has to be deleted first, or with it.
+	// UsedBy lists the ids of what has to be deleted first, or with it.
 	UsedBy []string `json:"usedBy,omitempty"`
 }
 
 // Finder compares one management cluster with the places that it has clusters in.
 type Finder struct {
-	// Places are where it looks, in order.
+	// Places are those that it searches, in order.
 	Places []Place
 
 	kube     client.Reader
@@ -54,11 +54,11 @@ type Finder struct {
 	accounts map[naming.Owner]string
 }
 
-// NewFinder looks where each AWSCluster's identity and region lead, and in further regions with the resolver's own
-// credentials. It fails if it cannot reach one of them.
+// NewFinder searches the account and region of each AWSCluster, and further regions with the resolver's own credentials.
+// It fails if it cannot reach one of them.
 func NewFinder(ctx context.Context, resolver *identity.Resolver, regions []string) (*Finder, error) {
 	f := &Finder{kube: resolver.Live, clients: map[Place]*cloud.Clients{}, accounts: map[naming.Owner]string{}}
-	known, err := f.readFleet(ctx)
+	known, err := f.readManagement(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +70,8 @@ func NewFinder(ctx context.Context, resolver *identity.Resolver, regions []strin
 		report := &plan.Report{}
 		clients := resolver.Resolve(ctx, report, c.identity, c.owner.Namespace, c.region)
 		if clients == nil {
-			hold, _ := report.Worst(report.Parts())
-			return nil, fmt.Errorf("cannot use the identity of cluster %s: %s", c.owner, hold.Message)
+			blocker, _ := report.Worst(report.Parts())
+			return nil, fmt.Errorf("cannot use the identity of cluster %s: %s", c.owner, blocker.Message)
 		}
 		if accounts[clients] == "" {
 			if accounts[clients], err = f.addPlace(ctx, clients, c.region); err != nil {
@@ -110,12 +110,12 @@ func (f *Finder) addPlace(ctx context.Context, clients *cloud.Clients, region st
 func (f *Finder) Find(ctx context.Context) ([]Orphan, error) {
 	orphans := []Orphan{}
 	for _, place := range f.Places {
-		resources, known, err := f.look(ctx, place)
+		resources, known, err := f.read(ctx, place)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range resources {
-			if orphan, is := known.judge(place, r); is {
+			if orphan, isOrphan := known.classify(place, r); isOrphan {
 				orphans = append(orphans, orphan)
 			}
 		}
@@ -123,14 +123,14 @@ func (f *Finder) Find(ctx context.Context) ([]Orphan, error) {
 	return orphans, nil
 }
 
-// look reads Kubernetes after AWS, so that whatever made a resource is seen too.
-func (f *Finder) look(ctx context.Context, place Place) ([]resource, *fleet, error) {
-	census, err := f.clients[place].Census(ctx)
+// read reads Kubernetes after AWS, so that whatever made a resource is seen too.
+func (f *Finder) read(ctx context.Context, place Place) ([]resource, *managementState, error) {
+	inventory, err := f.clients[place].Inventory(ctx)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading %s: %w", place, err)
 	}
-	known, err := f.readFleet(ctx)
-	return resourcesIn(census), known, err
+	known, err := f.readManagement(ctx)
+	return resourcesIn(inventory), known, err
 }
 
 var controllerIdentity = infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName}

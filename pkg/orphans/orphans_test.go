@@ -108,7 +108,7 @@ var _ = Describe("Orphans", func() {
 		Expect(acct.Fake.Inventory()).To(Equal(before))
 	})
 
-	It("include all of a lost namesake, which is deleted in order and leaves the live cluster whole", func() {
+	It("include all of a lost cluster of the same name, which is deleted in order and leaves the live cluster whole", func() {
 		before, spec := acct.Fake.Inventory(), infrav1.AWSClusterSpec{SSHKeyName: new("")}
 		spec.Bastion.Enabled = true
 		acct.Fake.SetDelays(fakeaws.Delays{NATDelete: time.Minute, InterfaceRelease: time.Minute, InstanceShutdown: time.Minute})
@@ -121,7 +121,7 @@ var _ = Describe("Orphans", func() {
 		Expect(acct.Fake.Inventory()).To(Equal(before))
 	})
 
-	It("say that a VPC with only the name of a live cluster may be a namesake's", func() {
+	It("say that a VPC with only the name of a live cluster may be another cluster's", func() {
 		acct.Tag(capaTags, acct.NewVPC().ID)
 		Expect(find()).To(ConsistOf(And(HaveField("Kind", "VPC"), HaveField("Doubt", ContainSubstring("same name")))))
 	})

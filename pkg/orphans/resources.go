@@ -43,9 +43,9 @@ type resource struct {
 	detach, remove plan.Step
 }
 
-// survey turns a census into resources.
-type survey struct {
-	*cloud.Census
+// resourceBuilder turns an inventory into resources.
+type resourceBuilder struct {
+	*cloud.Inventory
 	resources []resource
 	// userOf maps an interface or instance to what it belongs to, and users maps a VPC, subnet or group to those of its interfaces.
 	userOf map[string]string
@@ -53,8 +53,8 @@ type survey struct {
 }
 
 // resourcesIn lists what exists and is not already being deleted, users before what they use.
-func resourcesIn(census *cloud.Census) []resource {
-	s := &survey{Census: census, userOf: map[string]string{}, users: map[string][]string{}}
+func resourcesIn(inventory *cloud.Inventory) []resource {
+	s := &resourceBuilder{Inventory: inventory, userOf: map[string]string{}, users: map[string][]string{}}
 	s.addPools()
 	s.addTemplates()
 	s.addInstances()
@@ -72,20 +72,20 @@ func resourcesIn(census *cloud.Census) []resource {
 	return s.resources
 }
 
-func (s *survey) addEC2(r resource, tags []ec2types.Tag) {
+func (s *resourceBuilder) addEC2(r resource, tags []ec2types.Tag) {
 	r.tags = cloud.FromEC2Tags(tags)
 	r.name = cmp.Or(r.name, r.tags[naming.NameTag])
 	s.resources = append(s.resources, r)
 }
 
-func (s *survey) find(matches func(resource) bool) (resource, bool) {
+func (s *resourceBuilder) find(matches func(resource) bool) (resource, bool) {
 	if i := slices.IndexFunc(s.resources, matches); i >= 0 {
 		return s.resources[i], true
 	}
 	return resource{}, false
 }
 
-func (s *survey) addInstances() {
+func (s *resourceBuilder) addInstances() {
 	for _, i := range s.Instances {
 		id, tags := aws.ToString(i.InstanceId), cloud.FromEC2Tags(i.Tags)
 		if i.State != nil && (i.State.Name == ec2types.InstanceStateNameShuttingDown || i.State.Name == ec2types.InstanceStateNameTerminated) {
@@ -103,7 +103,7 @@ func (s *survey) addInstances() {
 	}
 }
 
-func (s *survey) addBalancers() {
+func (s *resourceBuilder) addBalancers() {
 	const idle = "no AWSCluster names it"
 	for _, b := range s.Balancers {
 		arn := aws.ToString(b.LoadBalancerArn)
@@ -122,7 +122,7 @@ func (s *survey) addBalancers() {
 	}
 }
 
-func (s *survey) addTargetGroups() {
+func (s *resourceBuilder) addTargetGroups() {
 	for _, g := range s.TargetGroups {
 		arn := aws.ToString(g.TargetGroupArn)
 		r := resource{
@@ -137,7 +137,7 @@ func (s *survey) addTargetGroups() {
 	}
 }
 
-func (s *survey) findUsers() {
+func (s *resourceBuilder) findUsers() {
 	for _, nat := range s.NATs {
 		for _, address := range nat.NatGatewayAddresses {
 			if isLive(nat) {
@@ -158,7 +158,7 @@ func (s *survey) findUsers() {
 	}
 }
 
-func (s *survey) ownerOfInterface(eni ec2types.NetworkInterface) string {
+func (s *resourceBuilder) ownerOfInterface(eni ec2types.NetworkInterface) string {
 	id := aws.ToString(eni.NetworkInterfaceId)
 	switch {
 	case cloud.IsNATInterface(eni):

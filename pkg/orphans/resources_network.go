@@ -19,7 +19,7 @@ func isLive(nat ec2types.NatGateway) bool {
 	return nat.State == ec2types.NatGatewayStatePending || nat.State == ec2types.NatGatewayStateAvailable
 }
 
-func (s *survey) addNATs() {
+func (s *resourceBuilder) addNATs() {
 	for _, nat := range s.NATs {
 		if !isLive(nat) {
 			continue
@@ -37,20 +37,20 @@ func (s *survey) addNATs() {
 	}
 }
 
-func (s *survey) addAddresses() {
+func (s *resourceBuilder) addAddresses() {
 	for _, address := range s.Addresses {
 		r := resource{
 			kind: addressKind, id: aws.ToString(address.AllocationId), name: aws.ToString(address.PublicIp),
 			remove: plan.EC2(cloud.EC2.ReleaseAddress, &ec2.ReleaseAddressInput{AllocationId: address.AllocationId}),
 		}
-		// A NAT gateway holds its address before the association shows.
-		holder := slices.IndexFunc(s.NATs, func(nat ec2types.NatGateway) bool {
+		// A NAT gateway has its address before the association shows.
+		natIndex := slices.IndexFunc(s.NATs, func(nat ec2types.NatGateway) bool {
 			return isLive(nat) && slices.ContainsFunc(nat.NatGatewayAddresses, func(a ec2types.NatGatewayAddress) bool { return aws.ToString(a.AllocationId) == r.id })
 		})
 		eni := aws.ToString(address.NetworkInterfaceId)
 		switch {
-		case holder >= 0:
-			r.usedBy, r.vpc = []string{aws.ToString(s.NATs[holder].NatGatewayId)}, aws.ToString(s.NATs[holder].VpcId)
+		case natIndex >= 0:
+			r.usedBy, r.vpc = []string{aws.ToString(s.NATs[natIndex].NatGatewayId)}, aws.ToString(s.NATs[natIndex].VpcId)
 		case address.AssociationId == nil:
 			r.idle = "it is associated with nothing"
 		default:
@@ -64,7 +64,7 @@ func (s *survey) addAddresses() {
 	}
 }
 
-func (s *survey) addEndpoints() {
+func (s *resourceBuilder) addEndpoints() {
 	for _, endpoint := range s.Endpoints {
 		id, vpc := aws.ToString(endpoint.VpcEndpointId), aws.ToString(endpoint.VpcId)
 		if strings.HasPrefix(strings.ToLower(string(endpoint.State)), "delet") {
@@ -83,7 +83,7 @@ func (s *survey) addEndpoints() {
 	}
 }
 
-func (s *survey) addGroups() {
+func (s *resourceBuilder) addGroups() {
 	namedBy := map[string][]string{}
 	for _, group := range s.Groups {
 		for _, rule := range slices.Concat(group.IpPermissions, group.IpPermissionsEgress) {
@@ -126,7 +126,7 @@ func revokeLinks(group ec2types.SecurityGroup) plan.Step {
 	return nil
 }
 
-func (s *survey) addSubnets() {
+func (s *resourceBuilder) addSubnets() {
 	for _, subnet := range s.Subnets {
 		id := aws.ToString(subnet.SubnetId)
 		s.addEC2(resource{
@@ -136,7 +136,7 @@ func (s *survey) addSubnets() {
 	}
 }
 
-func (s *survey) addRouteTables() {
+func (s *resourceBuilder) addRouteTables() {
 	for _, table := range s.RouteTables {
 		if slices.ContainsFunc(table.Associations, func(a ec2types.RouteTableAssociation) bool { return aws.ToBool(a.Main) }) {
 			continue // it goes with its VPC
@@ -153,7 +153,7 @@ func (s *survey) addRouteTables() {
 	}
 }
 
-func (s *survey) addGateways() {
+func (s *resourceBuilder) addGateways() {
 	for _, gateway := range s.Gateways {
 		r := resource{
 			kind: "internet gateway", id: aws.ToString(gateway.InternetGatewayId), idle: "it is attached to no VPC",
@@ -168,7 +168,7 @@ func (s *survey) addGateways() {
 	}
 }
 
-func (s *survey) addVPCs() {
+func (s *resourceBuilder) addVPCs() {
 	contents := map[string][]string{}
 	for _, r := range s.resources {
 		if r.kind != targetGroupKind && r.kind != addressKind {

@@ -13,7 +13,7 @@ import (
 )
 
 // addPools lets each Auto Scaling group stand for its instances: it would replace one that was ended alone.
-func (s *survey) addPools() {
+func (s *resourceBuilder) addPools() {
 	for _, g := range s.Pools {
 		for _, i := range g.Instances {
 			s.userOf[aws.ToString(i.InstanceId)] = poolID(g)
@@ -42,7 +42,7 @@ func poolID(g asgtypes.AutoScalingGroup) string {
 	return aws.ToString(g.AutoScalingGroupARN)
 }
 
-func (s *survey) addTemplates() {
+func (s *resourceBuilder) addTemplates() {
 	for _, t := range s.Templates {
 		r := resource{
 			kind: templateKind, id: aws.ToString(t.LaunchTemplateId), name: aws.ToString(t.LaunchTemplateName), idle: "no AWSMachinePool names it",

@@ -42,7 +42,7 @@ type Desired struct {
 	VPCID     string
 	Overrides map[Role]string
 	// MayClaim allows groups with the owner tag and no namespace to be taken as ours. In a shared VPC they may
-	// be those of a namesake, so this takes a VPC of ours or a cluster that was running already.
+	// belong to a cluster of the same name, so this requires a VPC of ours or a cluster that was running already.
 	MayClaim bool
 
 	roles []Role
@@ -53,8 +53,9 @@ type Desired struct {
 	incomplete bool
 	// awaitsNAT marks the roles that get those rules.
 	awaitsNAT map[Role]bool
-	// lasting are the rules that stay once the NAT gateways that are on their way out have gone. It is nil if none are.
-	lasting map[Role][]rule
+	// afterNATRemoval are the rules that stay once the unwanted NAT gateways are deleted. It is nil if there are no such
+	// gateways.
+	afterNATRemoval map[Role][]rule
 	// withoutNAT is true for a VPC of ours that is to have no NAT gateway.
 	withoutNAT bool
 	// tolerated is CAPA's rule for everyone, which we would not add but do not revoke.
@@ -97,7 +98,7 @@ func Desire(owner naming.Owner, spec *infrav1.AWSClusterSpec, tags naming.UserTa
 	if leaving := topology.NATAddressesLeaving; len(leaving) > 0 {
 		topology.NATAddresses = slices.DeleteFunc(slices.Clone(topology.NATAddresses), func(ip netip.Addr) bool { return slices.Contains(leaving, ip) })
 		topology.NATAddressesLeaving = nil
-		d.lasting = Desire(owner, spec, tags, topology, apiPort).rules
+		d.afterNATRemoval = Desire(owner, spec, tags, topology, apiPort).rules
 	}
 	return d
 }
@@ -141,12 +142,12 @@ func (d *Desired) desireBastionRules(spec infrav1.Bastion) {
 	d.allow(controlPlaneRole, "SSH", ssh, source{role: bastionRole})
 	d.allow(nodeRole, "SSH", ssh, source{role: bastionRole})
 	if !spec.DisableIngressRules {
-		// The default list holds ::/0, which means nothing in a VPC without IPv6.
+		// The default list contains ::/0, which means nothing in a VPC without IPv6.
 		d.allow(bastionRole, "SSH", ssh, slices.DeleteFunc(fromCIDRs(spec.AllowedCIDRBlocks), func(s source) bool { return s.cidr.Addr().Is6() })...)
 	}
 }
 
-// partOf keeps the bastion, which is an add-on, from holding up the other groups.
+// partOf keeps the bastion, which is an add-on, from blocking the other groups.
 func partOf(role Role) plan.Part {
 	if role == bastionRole {
 		return infrav1.BastionHostReadyCondition
@@ -181,7 +182,8 @@ func (d *Desired) desireBalancerRules(spec, secondary *infrav1.LoadBalancerSpec,
 	}
 }
 
-// desireDirectRules admits to the machines themselves those whom a load balancer would admit.
+// desireDirectRules is for a cluster with no load balancer: the control-plane machines admit the clients that one would
+// admit.
 func (d *Desired) desireDirectRules(spec *infrav1.LoadBalancerSpec, topology network.Topology, apiPort int32) {
 	sources := []source{{cidr: anywhere}}
 	if len(spec.IngressRules) > 0 {

@@ -26,14 +26,14 @@ var _ = Describe("The rules for NAT addresses", func() {
 		}
 		return used
 	}
-	failFor := func(action string) (holds string) {
+	failFor := func(action string) (blockers string) {
 		a.Fake.Inject(fakeaws.Fault{Action: action, Code: "UnauthorizedOperation"})
 		defer a.Fake.ClearFaults()
 		for range 3 {
 			a.Clock.Step(time.Minute)
-			holds = account.Holds(c.Pass())
+			blockers = account.Holds(c.Pass())
 		}
-		return holds
+		return blockers
 	}
 
 	DescribeTable("come before any route through a new gateway", func(from infrav1.NATGatewayMode, gateways int, allow func()) {

@@ -35,7 +35,7 @@ func Plan(d Desired, o *Observed) (plan.Plan, Groups) {
 			revocations = append(revocations, p.planRules(role, g)...)
 		}
 	}
-	// A rule goes only when all that may replace it, in any group, is seen to be in.
+	// A rule is revoked only once a read shows every rule that may replace it, in any group.
 	needs := plan.Unless(p.complete(), "the wanted rules to be in")
 	for _, revocation := range revocations {
 		revocation.Needs = needs
@@ -45,7 +45,7 @@ func Plan(d Desired, o *Observed) (plan.Plan, Groups) {
 		p.Depend(Part, natAddresses)
 	}
 	p.removeBastionGroup()
-	p.removeTwins()
+	p.removeDuplicates()
 	p.emptyDefaultGroup()
 	return p.Plan, p.groups
 }
@@ -63,7 +63,7 @@ func (p *planner) complete() bool {
 	return !creating && !lacking && !p.d.incomplete
 }
 
-// removeBastionGroup follows the bastion when that is switched off. AWS refuses while anything uses the group.
+// removeBastionGroup deletes the bastion's group when the bastion is disabled. AWS refuses while anything uses the group.
 func (p *planner) removeBastionGroup() {
 	g := p.ownGroup(p.d.Owner.SecurityGroupNames(string(bastionRole)))
 	if g == nil || slices.Contains(p.d.roles, bastionRole) {
@@ -73,12 +73,13 @@ func (p *planner) removeBastionGroup() {
 	p.remove(*g)
 }
 
-// removeTwins deletes what was made under a first name that came free before a read showed our group under the second.
-func (p *planner) removeTwins() {
+// removeDuplicates deletes a group that was made under the first name, after that came free and before a read showed our
+// group under the second.
+func (p *planner) removeDuplicates() {
 	for _, role := range p.d.roles {
 		names := p.d.Owner.SecurityGroupNames(string(role))
-		if twin := p.o.named(names[0]); twin != nil && p.groups[role].Name == names[1] && p.d.Owner.Claim(twin.tags) == naming.Ours {
-			p.remove(*twin)
+		if duplicate := p.o.named(names[0]); duplicate != nil && p.groups[role].Name == names[1] && p.d.Owner.Claim(duplicate.tags) == naming.Ours {
+			p.remove(*duplicate)
 		}
 	}
 }
@@ -139,11 +140,11 @@ func (p *planner) ownGroup(names []string) *group {
 			return g
 		}
 	}
-	// Any group of ours under its second name shows that the first names are a namesake's.
-	namesake := p.o.find(func(g group) bool {
+	// Any group of ours under its second name shows that the first names belong to a cluster of the same name.
+	underSecondName := p.o.find(func(g group) bool {
 		return p.d.Owner.Claim(g.tags) == naming.Ours && g.name == p.d.Owner.SecurityGroupNames(g.tags[naming.RoleTag])[1]
 	})
-	if g := p.o.named(names[0]); g != nil && p.d.MayClaim && namesake == nil && p.d.Owner.Owns(g.tags) {
+	if g := p.o.named(names[0]); g != nil && p.d.MayClaim && underSecondName == nil && p.d.Owner.Owns(g.tags) {
 		return g
 	}
 	return nil

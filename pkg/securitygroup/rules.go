@@ -52,21 +52,22 @@ func (p *planner) planRules(role Role, g group) []plan.Change {
 		})
 	}
 	p.announceRevocation(role, g)
-	if surplus := p.surplus(role, g, wanted); len(surplus) > 0 {
-		revocation := revoke(g, surplus)
+	if unwanted := p.unwanted(role, g, wanted); len(unwanted) > 0 {
+		revocation := revoke(g, unwanted)
 		revocation.Part = partOf(role)
 		return []plan.Change{revocation}
 	}
 	return nil
 }
 
-// announceRevocation shows the rules that will follow a NAT gateway out. They stay while it may carry traffic.
+// announceRevocation lists the rules that will be revoked once a NAT gateway is deleted. They stay while it may carry
+// traffic.
 func (p *planner) announceRevocation(role Role, g group) {
-	if p.d.lasting == nil {
+	if p.d.afterNATRemoval == nil {
 		return
 	}
 	leaving := slices.DeleteFunc(slices.Clone(g.ingress), func(r rule) bool {
-		return len(matching(p.d.rules[role], r.permit)) == 0 || len(matching(p.d.lasting[role], r.permit)) > 0
+		return len(matching(p.d.rules[role], r.permit)) == 0 || len(matching(p.d.afterNATRemoval[role], r.permit)) > 0
 	})
 	if len(leaving) > 0 {
 		revocation := revoke(g, leaving)
@@ -105,8 +106,8 @@ func (p *planner) resolve(role Role) []rule {
 	return rules
 }
 
-func (p *planner) surplus(role Role, g group, wanted []rule) []rule {
-	var surplus []rule
+func (p *planner) unwanted(role Role, g group, wanted []rule) []rule {
+	var unwanted []rule
 	for _, have := range g.ingress {
 		switch {
 		case len(matching(wanted, have.permit)) > 0:
@@ -114,10 +115,10 @@ func (p *planner) surplus(role Role, g group, wanted []rule) []rule {
 			p.Note(EnforcedPart, infrav1.OpenToAllReason, "security group %s admits %s besides ingressRules. The rule is kept, because nodes may "+
 				"depend on it: list their addresses in ingressRules, then revoke it by hand", g.id, have)
 		default:
-			surplus = append(surplus, have)
+			unwanted = append(unwanted, have)
 		}
 	}
-	return surplus
+	return unwanted
 }
 
 func (p *planner) tolerates(role Role, have rule) bool {

@@ -22,7 +22,7 @@ type Teardown struct {
 	// Overrides are the user's own, whatever their tags say.
 	Overrides map[Role]string
 	// InUse are the groups that the cluster last reported. In a shared VPC, one without a namespace tag is
-	// deleted only if it is among them: any other may be a namesake's.
+	// deleted only if it is among them: any other may belong to a cluster of the same name.
 	InUse Groups
 }
 
@@ -67,18 +67,18 @@ func PlanTeardown(t Teardown, o *Observed) plan.Plan {
 
 func inUse(p *plan.Plan, groups []group, interfaces []ec2types.NetworkInterface) bool {
 	var users []string
-	passing := true
+	temporary := true
 	for _, eni := range interfaces {
 		if slices.ContainsFunc(eni.Groups, func(used ec2types.GroupIdentifier) bool { return hasID(groups, aws.ToString(used.GroupId)) }) {
 			users = append(users, cloud.DescribeInterface(eni))
-			passing = passing && cloud.IsELBInterface(eni)
+			temporary = temporary && cloud.IsELBInterface(eni)
 		}
 	}
 	slices.Sort(users)
 	switch {
 	case len(users) == 0:
 		return false
-	case passing:
+	case temporary:
 		p.Wait(Part, "%s to leave the security groups", plan.List(users))
 	default:
 		p.Block(Part, infrav1.InUseReason, "the security groups are used by %s", plan.List(users))

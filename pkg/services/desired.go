@@ -65,7 +65,7 @@ func (p Policy) tasks() ([]string, error) {
 
 // Teardown says whose leftovers to delete.
 type Teardown struct {
-	// Groups gives the owner and the VPC, and tells the cluster's own groups from a namesake's.
+	// Groups gives the owner and the VPC, and tells the cluster's own groups from those of a cluster of the same name.
 	Groups securitygroup.Teardown
 	Policy Policy
 	// Spec is defaulted. What it names is the user's own, whatever its tags say.

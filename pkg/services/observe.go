@@ -12,7 +12,7 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// Observed is what the cluster's VPC holds. Nothing outside it is ever looked at.
+// Observed is what the cluster's VPC contains. Nothing outside it is ever considered.
 type Observed struct {
 	balancers    []balancer
 	targetGroups []targetGroup
@@ -55,7 +55,7 @@ func Observe(ctx context.Context, reader cloud.Reader, t Teardown) (*Observed, e
 			return nil, err
 		}
 	}
-	if len(leftIn(t, o).names()) == 0 {
+	if len(findLeftovers(t, o).names()) == 0 {
 		return o, nil
 	}
 	var err error

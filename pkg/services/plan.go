@@ -25,11 +25,11 @@ const ofService = "left by a Service"
 // Plan returns the changes that remove what the cluster's Services left, and notes what it keeps.
 func Plan(t Teardown, o *Observed) plan.Plan {
 	var p plan.Plan
-	all := leftIn(t, o)
+	all := findLeftovers(t, o)
 	if len(all.names()) == 0 {
 		return p
 	}
-	if sign := namesake(t, o); sign != "" {
+	if sign := sameNamedCluster(t, o); sign != "" {
 		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "%s suggests another cluster named %s in VPC %s, and tags do not say whose Services these served, so they are kept: %s",
 			sign, t.owner().Cluster, t.Groups.VPCID, plan.List(all.names()))
 		return p
@@ -39,17 +39,17 @@ func Plan(t Teardown, o *Observed) plan.Plan {
 		p.Block(loadbalancer.Part, infrav1.InvalidSpecReason, "%v", err)
 		return p
 	}
-	doomed := all.toDelete(tasks, o)
-	if kept := only(all.names(), func(name string) bool { return !slices.Contains(doomed.names(), name) }); len(kept) > 0 {
+	selected := all.selectedBy(tasks, o)
+	if kept := only(all.names(), func(name string) bool { return !slices.Contains(selected.names(), name) }); len(kept) > 0 {
 		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "left by Services, and kept because their deletion is switched off or their load balancer stays: %s", plan.List(kept))
 	}
-	deleteBalancers(&p, doomed)
-	deleteGroups(&p, t, o, doomed)
+	deleteBalancers(&p, selected)
+	deleteGroups(&p, t, o, selected)
 	return p
 }
 
-func deleteBalancers(p *plan.Plan, doomed left) {
-	for _, b := range doomed.balancers {
+func deleteBalancers(p *plan.Plan, selected leftovers) {
+	for _, b := range selected.balancers {
 		step := plan.ELBv2(cloud.ELBv2.DeleteLoadBalancer, &elbv2.DeleteLoadBalancerInput{LoadBalancerArn: &b.arn})
 		kind := "load balancer"
 		if b.arn == "" {
@@ -57,21 +57,21 @@ func deleteBalancers(p *plan.Plan, doomed left) {
 		}
 		p.Add(plan.Change{Part: loadbalancer.Part, Action: plan.Delete, Kind: kind, Name: b.name, Detail: ofService, Do: step})
 	}
-	for _, g := range doomed.targetGroups {
+	for _, g := range selected.targetGroups {
 		p.Add(plan.Change{
 			Part: loadbalancer.Part, Action: plan.Delete, Kind: "target group", Name: g.name, Detail: ofService,
-			Needs: plan.Unless(!servesAny(g, doomed.balancers), "the load balancers of Services to be deleted"),
+			Needs: plan.Unless(!servesAny(g, selected.balancers), "the load balancers of Services to be deleted"),
 			Do:    plan.ELBv2(cloud.ELBv2.DeleteTargetGroup, &elbv2.DeleteTargetGroupInput{TargetGroupArn: &g.arn}),
 		})
 	}
 }
 
 // deleteGroups changes no rule while anything uses a group, and never a rule of someone else's group.
-func deleteGroups(p *plan.Plan, t Teardown, o *Observed, doomed left) {
-	needs := cmp.Or(plan.Unless(len(doomed.balancers) == 0, "the load balancers of Services to be deleted"), waitUntilUnused(p, o, doomed))
+func deleteGroups(p *plan.Plan, t Teardown, o *Observed, selected leftovers) {
+	needs := cmp.Or(plan.Unless(len(selected.balancers) == 0, "the load balancers of Services to be deleted"), waitUntilUnused(p, o, selected))
 	for _, g := range o.groups {
-		ingress, egress := rulesNaming(g.ingress, doomed), rulesNaming(g.egress, doomed)
-		if links := slices.Concat(ingress, egress); len(links) > 0 && !doomed.hasGroup(g.id) && !t.Groups.Covers(g.id, g.tags) {
+		ingress, egress := rulesNaming(g.ingress, selected), rulesNaming(g.egress, selected)
+		if links := slices.Concat(ingress, egress); len(links) > 0 && !selected.hasGroup(g.id) && !t.Groups.Covers(g.id, g.tags) {
 			p.Block(securitygroup.Part, infrav1.InUseReason, "a rule of security group %s (%s) names %s, which a Service left: revoke it to go on",
 				g.id, g.name, aws.ToString(links[0].UserIdGroupPairs[0].GroupId))
 			return
@@ -88,7 +88,7 @@ func deleteGroups(p *plan.Plan, t Teardown, o *Observed, doomed left) {
 			revoke("egress rules", plan.EC2(cloud.EC2.RevokeSecurityGroupEgress, &ec2.RevokeSecurityGroupEgressInput{GroupId: &g.id, IpPermissions: egress}))
 		}
 	}
-	for _, g := range doomed.groups {
+	for _, g := range selected.groups {
 		p.Add(plan.Change{
 			Part: securitygroup.Part, Action: plan.Delete, Kind: "security group", Name: g.name, Detail: ofService, Needs: needs,
 			Do: plan.EC2(cloud.EC2.DeleteSecurityGroup, &ec2.DeleteSecurityGroupInput{GroupId: &g.id}),
@@ -97,34 +97,34 @@ func deleteGroups(p *plan.Plan, t Teardown, o *Observed, doomed left) {
 }
 
 // waitUntilUnused returns the Needs of the groups' deletion. A deleted load balancer's interfaces go by themselves.
-func waitUntilUnused(p *plan.Plan, o *Observed, doomed left) string {
-	var passing, lasting []string
-	staying := doomed.staying(o)
+func waitUntilUnused(p *plan.Plan, o *Observed, selected leftovers) string {
+	var temporary, permanent []string
+	staying := selected.staying(o)
 	for _, eni := range o.interfaces {
 		switch {
-		case !slices.ContainsFunc(eni.Groups, func(g ec2types.GroupIdentifier) bool { return doomed.hasGroup(aws.ToString(g.GroupId)) }):
+		case !slices.ContainsFunc(eni.Groups, func(g ec2types.GroupIdentifier) bool { return selected.hasGroup(aws.ToString(g.GroupId)) }):
 		case cloud.IsELBInterface(eni) && !slices.ContainsFunc(staying, func(b balancer) bool { return b.has(eni) }):
-			passing = append(passing, cloud.DescribeInterface(eni))
+			temporary = append(temporary, cloud.DescribeInterface(eni))
 		default:
-			lasting = append(lasting, cloud.DescribeInterface(eni))
+			permanent = append(permanent, cloud.DescribeInterface(eni))
 		}
 	}
-	slices.Sort(passing)
-	slices.Sort(lasting)
-	if len(lasting) > 0 {
-		p.Block(securitygroup.Part, infrav1.InUseReason, "the security groups that Services left are used by %s", plan.List(lasting))
-	} else if len(passing) > 0 {
-		p.Wait(securitygroup.Part, "%s to leave the security groups of Services", plan.List(passing))
+	slices.Sort(temporary)
+	slices.Sort(permanent)
+	if len(permanent) > 0 {
+		p.Block(securitygroup.Part, infrav1.InUseReason, "the security groups that Services left are used by %s", plan.List(permanent))
+	} else if len(temporary) > 0 {
+		p.Wait(securitygroup.Part, "%s to leave the security groups of Services", plan.List(temporary))
 	}
-	return plan.Unless(len(passing)+len(lasting) == 0, "the security groups of Services to be unused")
+	return plan.Unless(len(temporary)+len(permanent) == 0, "the security groups of Services to be unused")
 }
 
-// rulesNaming returns the rules that name a doomed group, without the other sources that AWS merges into them.
-func rulesNaming(permissions []ec2types.IpPermission, doomed left) []ec2types.IpPermission {
+// rulesNaming returns the rules that name a selected group, without the other sources that AWS merges into them.
+func rulesNaming(permissions []ec2types.IpPermission, selected leftovers) []ec2types.IpPermission {
 	var rules []ec2types.IpPermission
 	for _, permission := range permissions {
 		for _, pair := range permission.UserIdGroupPairs {
-			if doomed.hasGroup(aws.ToString(pair.GroupId)) {
+			if selected.hasGroup(aws.ToString(pair.GroupId)) {
 				rules = append(rules, ec2types.IpPermission{
 					IpProtocol: permission.IpProtocol, FromPort: permission.FromPort, ToPort: permission.ToPort,
 					UserIdGroupPairs: []ec2types.UserIdGroupPair{{GroupId: pair.GroupId}},

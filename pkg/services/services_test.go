@@ -73,7 +73,7 @@ var _ = Describe("Deleting a cluster with Services", func() {
 		return group
 	}
 	// left counts the load balancers, the classic ones, the target groups and the security groups.
-	left := func() [4]int {
+	leftovers := func() [4]int {
 		i := a.Fake.Inventory()
 		return [4]int{i.LoadBalancers, i.ClassicLoadBalancers, i.TargetGroups, i.SecurityGroups}
 	}
@@ -102,7 +102,7 @@ var _ = Describe("Deleting a cluster with Services", func() {
 		addNLB("by-hand", vpc.ID, vpc.Public[0], marked)
 		addNLB("staging", vpc.ID, vpc.Public[0], naming.Tags{"kubernetes.io/cluster/staging": "owned", "kubernetes.io/service-name": "default/web"})
 		c.Delete()
-		Expect(left()).To(Equal([4]int{3, 0, 3, 0}))
+		Expect(leftovers()).To(Equal([4]int{3, 0, 3, 0}))
 	})
 
 	It("keeps the user's own load balancer and groups, whatever their tags", func() {
@@ -113,19 +113,19 @@ var _ = Describe("Deleting a cluster with Services", func() {
 		c.Spec.Network.SecurityGroupOverrides = map[infrav1.SecurityGroupRole]string{infrav1.SecurityGroupNode: group}
 		addServices()
 		c.Delete()
-		Expect(left()).To(Equal([4]int{1, 0, 1, 1}))
+		Expect(leftovers()).To(Equal([4]int{1, 0, 1, 1}))
 	})
 
-	It("keeps and reports everything while a namesake shares the VPC", func() {
+	It("keeps and reports everything while a cluster of the same name shares the VPC", func() {
 		addServices()
-		namesake := a.Cluster("other", "prod", vpc.Spec())
-		namesake.Settle()
+		sameName := a.Cluster("other", "prod", vpc.Spec())
+		sameName.Settle()
 		c.Delete()
 		report, _ := c.TearDownPass()
 		Expect(account.Holds(report)).To(MatchRegexp("another cluster named prod .* kept: load balancer shop, load balancer web"))
-		Expect(left()).To(Equal([4]int{2, 1, 2, 5}))
-		namesake.Delete()
-		Expect(left()).To(BeZero())
+		Expect(leftovers()).To(Equal([4]int{2, 1, 2, 5}))
+		sameName.Delete()
+		Expect(leftovers()).To(BeZero())
 	})
 
 	It("names a foreign interface or rule that is in the way", func() {
@@ -138,7 +138,7 @@ var _ = Describe("Deleting a cluster with Services", func() {
 		Expect(blocker()).To(ContainSubstring("a rule of security group " + foreign))
 		account.Must(a.EC2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: &foreign}))
 		c.Delete()
-		Expect(left()).To(BeZero())
+		Expect(leftovers()).To(BeZero())
 	})
 
 	It("deletes none of it while an annotation is not understood, or a read fails", func() {
@@ -150,14 +150,14 @@ var _ = Describe("Deleting a cluster with Services", func() {
 		c.Services = services.Policy{}
 		a.Fake.Inject(fakeaws.Fault{Action: "DescribeInstances", Code: "UnauthorizedOperation"})
 		Expect(blocker()).To(ContainSubstring("UnauthorizedOperation"))
-		Expect(left()).To(Equal([4]int{1, 1, 1, 5}))
+		Expect(leftovers()).To(Equal([4]int{1, 1, 1, 5}))
 	})
 
 	DescribeTable("follows the switches", func(policy services.Policy, kept [4]int) {
 		addServices()
 		c.Services = policy
 		c.Delete()
-		Expect(left()).To(Equal(kept))
+		Expect(leftovers()).To(Equal(kept))
 	},
 		Entry("the gate", services.Policy{GateOff: true}, [4]int{1, 0, 1, 1}),
 		Entry("the annotation", services.Policy{Enabled: "False"}, [4]int{1, 0, 1, 1}),

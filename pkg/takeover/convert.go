@@ -60,7 +60,7 @@ func pinBalancerType(object *unstructured.Unstructured, to Provider) {
 	), "controlPlaneLoadBalancer", "loadBalancerType")
 }
 
-// pinBalancerName writes out the second name, under which CAPA would not look.
+// pinBalancerName writes out the second name, which CAPA would not find by itself.
 func pinBalancerName(object *unstructured.Unstructured) {
 	name := at[string](object.Object, "status", "networkStatus", "apiServerElb", "name")
 	for _, ref := range object.GetOwnerReferences() {
@@ -89,7 +89,7 @@ func pinSubnets(object *unstructured.Unstructured) {
 	setInSpec(object, subnets, "network", "subnets")
 }
 
-// forgetOldVersions mends the managedFields that would break server-side apply once their version is dropped. Those
+// forgetOldVersions repairs the managedFields that would break server-side apply once their version is dropped. Those
 // who apply keep their fields, so that what they stop setting is still removed.
 func forgetOldVersions(object *unstructured.Unstructured) {
 	isOld := func(entry metav1.ManagedFieldsEntry) bool {

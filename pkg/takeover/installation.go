@@ -30,8 +30,8 @@ var (
 	inventoryKind = schema.GroupVersionKind{Group: "clusterctl.cluster.x-k8s.io", Version: "v1alpha3", Kind: "Provider"}
 )
 
-// signsOfLife looks at the lease too, since a controller may run under other labels or outside the cluster.
-func signsOfLife(ctx context.Context, c client.Reader, now time.Time) ([]string, error) {
+// findRunningProviders checks the lease too, since a controller may run under other labels or outside the cluster.
+func findRunningProviders(ctx context.Context, c client.Reader, now time.Time) ([]string, error) {
 	deployments, pods, leases := &appsv1.DeploymentList{}, &corev1.PodList{}, &coordinationv1.LeaseList{}
 	labelled := client.MatchingLabels{clusterv1.ProviderNameLabel: providerLabel}
 	if err := errors.Join(c.List(ctx, deployments, labelled), c.List(ctx, pods, labelled),

@@ -31,7 +31,7 @@ type Switch struct {
 	To     Provider
 	// CRDs are Ballast's, by name.
 	CRDs map[string]*apiextensionsv1.CustomResourceDefinition
-	// DrainHook is the annotation by which Ballast holds a Machine.
+	// DrainHook is the annotation by which Ballast delays a Machine's termination.
 	DrainHook string
 	// AllowPruning accepts the loss of spec fields that Ballast's schema lacks.
 	AllowPruning bool
@@ -50,7 +50,7 @@ type Procedure struct {
 	// Obstacles name what else forbids the switch, each with its remedy.
 	Obstacles []string
 	Warnings  []string
-	// Backup holds all that the steps change, as it is now.
+	// Backup contains all that the steps change, as it is now.
 	Backup []unstructured.Unstructured
 	Steps  []Step
 }
@@ -66,7 +66,7 @@ func (s Switch) Prepare(ctx context.Context) (*Procedure, error) {
 		return p, nil
 	}
 	// This comes first: only with the conversion webhook down does reading an object prove its stored version.
-	if p.Running, err = signsOfLife(ctx, s.Client, time.Now()); err != nil {
+	if p.Running, err = findRunningProviders(ctx, s.Client, time.Now()); err != nil {
 		return nil, err
 	}
 	for _, k := range slices.Concat(shared, lacking) {
@@ -129,7 +129,7 @@ func (s Switch) releaseMachines(ctx context.Context, p *Procedure) error {
 	}
 	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null}}}`, s.DrainHook))
 	for _, machine := range machines {
-		if _, held := machine.GetAnnotations()[s.DrainHook]; !held {
+		if _, hooked := machine.GetAnnotations()[s.DrainHook]; !hooked {
 			continue
 		}
 		if machine.GetDeletionTimestamp() != nil {

@@ -21,10 +21,10 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// fleet is what the management cluster knows.
-type fleet struct {
+// managementState is what the management cluster's objects say about AWS.
+type managementState struct {
 	clusters []*liveCluster
-	// used holds every id and DNS name that an object leads to.
+	// used contains every id and DNS name that an object refers to.
 	used map[string]bool
 }
 
@@ -42,12 +42,12 @@ type liveCluster struct {
 	launching bool
 }
 
-func (f *Finder) readFleet(ctx context.Context) (*fleet, error) {
+func (f *Finder) readManagement(ctx context.Context) (*managementState, error) {
 	clusters, awsClusters, machines := &clusterv1.ClusterList{}, &infrav1.AWSClusterList{}, &infrav1.AWSMachineList{}
 	if err := errors.Join(f.kube.List(ctx, clusters), f.kube.List(ctx, awsClusters), f.kube.List(ctx, machines)); err != nil {
 		return nil, fmt.Errorf("reading the management cluster: %w", err)
 	}
-	known := &fleet{used: map[string]bool{}}
+	known := &managementState{used: map[string]bool{}}
 	for i := range awsClusters.Items {
 		c := known.add(&awsClusters.Items[i])
 		c.account = f.accounts[c.owner]
@@ -73,7 +73,7 @@ func (f *Finder) readFleet(ctx context.Context) (*fleet, error) {
 	return known, f.readPools(ctx, known)
 }
 
-func (f *Finder) readPools(ctx context.Context, known *fleet) error {
+func (f *Finder) readPools(ctx context.Context, known *managementState) error {
 	pools := &expv1.AWSMachinePoolList{}
 	if err := f.kube.List(ctx, pools); err != nil && !meta.IsNoMatchError(err) {
 		return fmt.Errorf("reading the management cluster: %w", err)
@@ -90,7 +90,7 @@ func (f *Finder) readPools(ctx context.Context, known *fleet) error {
 	return nil
 }
 
-func (f *fleet) add(object *infrav1.AWSCluster) *liveCluster {
+func (m *managementState) add(object *infrav1.AWSCluster) *liveCluster {
 	spec, status, owner := &object.Spec, &object.Status.NetworkStatus, cluster.OwnerName(object)
 	c := &liveCluster{
 		owner:    naming.Owner{Namespace: object.Namespace, Cluster: cmp.Or(owner, object.Labels[clusterv1.ClusterNameLabel], object.Name)},
@@ -98,20 +98,20 @@ func (f *fleet) add(object *infrav1.AWSCluster) *liveCluster {
 		identity: ptr.Deref(spec.IdentityRef, controllerIdentity),
 		region:   spec.Region, vpc: spec.Network.VPC.ID, changing: whyChanging(object), balancers: []string{status.APIServerELB.Name},
 	}
-	f.use(c.vpc, spec.ControlPlaneEndpoint.Host, status.APIServerELB.DNSName, object.Status.Bastion.ID)
+	m.use(c.vpc, spec.ControlPlaneEndpoint.Host, status.APIServerELB.DNSName, object.Status.Bastion.ID)
 	for _, balancer := range []*infrav1.LoadBalancerSpec{spec.ControlPlaneLoadBalancer, spec.SecondaryControlPlaneLoadBalancer} {
 		if balancer != nil {
 			c.balancers = append(c.balancers, balancer.Name)
-			f.use(balancer.AdditionalSecurityGroups...)
+			m.use(balancer.AdditionalSecurityGroups...)
 		}
 	}
 	for _, group := range status.SecurityGroups {
-		f.use(group.ID)
+		m.use(group.ID)
 	}
 	for _, id := range spec.Network.SecurityGroupOverrides {
-		f.use(id)
+		m.use(id)
 	}
-	f.clusters = append(f.clusters, c)
+	m.clusters = append(m.clusters, c)
 	return c
 }
 
@@ -132,19 +132,19 @@ func whyChanging(object *infrav1.AWSCluster) string {
 	return ""
 }
 
-func (f *fleet) use(ids ...string) {
+func (m *managementState) use(ids ...string) {
 	for _, id := range ids {
 		if id != "" {
-			f.used[strings.ToLower(id)] = true
+			m.used[strings.ToLower(id)] = true
 		}
 	}
 }
 
-func (f *fleet) uses(id string) bool { return f.used[strings.ToLower(id)] }
+func (m *managementState) uses(id string) bool { return m.used[strings.ToLower(id)] }
 
-func (f *fleet) find(owner naming.Owner) *liveCluster {
-	if i := slices.IndexFunc(f.clusters, func(c *liveCluster) bool { return c.owner == owner }); i >= 0 {
-		return f.clusters[i]
+func (m *managementState) find(owner naming.Owner) *liveCluster {
+	if i := slices.IndexFunc(m.clusters, func(c *liveCluster) bool { return c.owner == owner }); i >= 0 {
+		return m.clusters[i]
 	}
 	return nil
 }

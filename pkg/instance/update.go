@@ -15,16 +15,16 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// planUpkeep keeps in step what can change on a live instance.
-func planUpkeep(p *plan.Plan, d Desired, o *Observed) {
+// planUpdates updates what can change on a live instance.
+func planUpdates(p *plan.Plan, d Desired, o *Observed) {
 	i := o.Instance
 	if !d.Owner.Owns(i.tags) {
 		p.Note(plan.Tagging, infrav1.NotOwnedReason, "instance %s lacks this cluster's tags, so it is never changed or terminated", i.ID)
 		return
 	}
 	planTags(p, d.Owner, plan.Retag{
-		Kind: kind, Name: d.Name, ID: i.ID, Along: i.Belongings(d.Spec.NetworkInterfaces), Have: i.tags, Wanted: d.Tags, Applied: d.AppliedTags,
-	}, o.belongings)
+		Kind: kind, Name: d.Name, ID: i.ID, Along: i.AttachedResources(d.Spec.NetworkInterfaces), Have: i.tags, Wanted: d.Tags, Applied: d.AppliedTags,
+	}, o.attachedTags)
 	planGroups(p, d, o)
 	if i.State != infrav1.InstanceStatePending {
 		planMetadataOptions(p, d, i)
@@ -33,18 +33,18 @@ func planUpkeep(p *plan.Plan, d Desired, o *Observed) {
 }
 
 // planTags changes the volumes and the interface in the same call as the instance.
-func planTags(p *plan.Plan, owner naming.Owner, r plan.Retag, belongings BelongingTags) {
+func planTags(p *plan.Plan, owner naming.Owner, r plan.Retag, attachedTags AttachedTags) {
 	if set, remove := r.Have.Diff(r.Wanted, r.Applied); len(set)+len(remove) > 0 {
 		p.TagEC2(plan.Tagging, r)
 	} else {
-		belongings.Plan(p, owner, r.Along, r.Wanted, r.Applied)
+		attachedTags.Plan(p, owner, r.Along, r.Wanted, r.Applied)
 	}
 }
 
 // planGroups leaves alone the groups that someone else attached, and the interfaces of a network plugin.
 func planGroups(p *plan.Plan, d Desired, o *Observed) {
-	if hold := o.groupsHold; hold != nil {
-		p.Block(GroupsPart, hold.Reason, "%s", hold.Message)
+	if blocker := o.groupsBlocker; blocker != nil {
+		p.Block(GroupsPart, blocker.Reason, "%s", blocker.Message)
 		return
 	}
 	if !d.GroupsKnown {

@@ -16,8 +16,8 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// Census is what one account has in one region, whoever made it: what has no tag may still use what has.
-type Census struct {
+// Inventory lists what one account has in one region, whoever made it, since an untagged resource may use a tagged one.
+type Inventory struct {
 	VPCs         []ec2types.Vpc
 	Subnets      []ec2types.Subnet
 	Gateways     []ec2types.InternetGateway
@@ -46,92 +46,92 @@ func (c *Clients) Account(ctx context.Context) (string, error) {
 	return aws.ToString(out.Account), nil
 }
 
-// Census reads the whole region afresh, or fails.
-func (c *Clients) Census(ctx context.Context) (*Census, error) {
-	census := &Census{}
-	if err := census.readEC2(ctx, c.EC2); err != nil {
+// Inventory reads the whole region from AWS. It fails if any read does.
+func (c *Clients) Inventory(ctx context.Context) (*Inventory, error) {
+	inventory := &Inventory{}
+	if err := inventory.readEC2(ctx, c.EC2); err != nil {
 		return nil, err
 	}
-	if err := census.readBalancers(ctx, c); err != nil {
+	if err := inventory.readBalancers(ctx, c); err != nil {
 		return nil, err
 	}
-	if err := census.readPools(ctx, c.Fresh()); err != nil {
+	if err := inventory.readPools(ctx, c.Fresh()); err != nil {
 		return nil, err
 	}
-	return census, nil
+	return inventory, nil
 }
 
 // readPools comes after the instances, so that the group of each is seen too.
-func (c *Census) readPools(ctx context.Context, reader Reader) (err error) {
-	if c.Templates, err = reader.readTemplates(ctx, nil); err != nil {
+func (inv *Inventory) readPools(ctx context.Context, reader Reader) (err error) {
+	if inv.Templates, err = reader.readTemplates(ctx, nil); err != nil {
 		return err
 	}
-	c.Pools, err = reader.readGroups(ctx, nil)
+	inv.Pools, err = reader.readGroups(ctx, nil)
 	return err
 }
 
-func (c *Census) readEC2(ctx context.Context, api EC2) error {
+func (inv *Inventory) readEC2(ctx context.Context, api EC2) error {
 	addresses, err := api.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{})
 	if err != nil {
 		return err
 	}
-	c.Addresses = addresses.Addresses
+	inv.Addresses = addresses.Addresses
 	most, mostTables := aws.Int32(1000), aws.Int32(100)
 	var errs [9]error
-	c.VPCs, errs[0] = allPages(ctx, ec2.NewDescribeVpcsPaginator(api, &ec2.DescribeVpcsInput{MaxResults: most}),
+	inv.VPCs, errs[0] = allPages(ctx, ec2.NewDescribeVpcsPaginator(api, &ec2.DescribeVpcsInput{MaxResults: most}),
 		func(page *ec2.DescribeVpcsOutput) []ec2types.Vpc { return page.Vpcs })
-	c.Subnets, errs[1] = allPages(ctx, ec2.NewDescribeSubnetsPaginator(api, &ec2.DescribeSubnetsInput{MaxResults: most}),
+	inv.Subnets, errs[1] = allPages(ctx, ec2.NewDescribeSubnetsPaginator(api, &ec2.DescribeSubnetsInput{MaxResults: most}),
 		func(page *ec2.DescribeSubnetsOutput) []ec2types.Subnet { return page.Subnets })
-	c.Gateways, errs[2] = allPages(ctx, ec2.NewDescribeInternetGatewaysPaginator(api, &ec2.DescribeInternetGatewaysInput{MaxResults: most}),
+	inv.Gateways, errs[2] = allPages(ctx, ec2.NewDescribeInternetGatewaysPaginator(api, &ec2.DescribeInternetGatewaysInput{MaxResults: most}),
 		func(page *ec2.DescribeInternetGatewaysOutput) []ec2types.InternetGateway {
 			return page.InternetGateways
 		})
-	c.NATs, errs[3] = allPages(ctx, ec2.NewDescribeNatGatewaysPaginator(api, &ec2.DescribeNatGatewaysInput{MaxResults: most}),
+	inv.NATs, errs[3] = allPages(ctx, ec2.NewDescribeNatGatewaysPaginator(api, &ec2.DescribeNatGatewaysInput{MaxResults: most}),
 		func(page *ec2.DescribeNatGatewaysOutput) []ec2types.NatGateway { return page.NatGateways })
-	c.RouteTables, errs[4] = allPages(ctx, ec2.NewDescribeRouteTablesPaginator(api, &ec2.DescribeRouteTablesInput{MaxResults: mostTables}),
+	inv.RouteTables, errs[4] = allPages(ctx, ec2.NewDescribeRouteTablesPaginator(api, &ec2.DescribeRouteTablesInput{MaxResults: mostTables}),
 		func(page *ec2.DescribeRouteTablesOutput) []ec2types.RouteTable { return page.RouteTables })
-	c.Endpoints, errs[5] = allPages(ctx, ec2.NewDescribeVpcEndpointsPaginator(api, &ec2.DescribeVpcEndpointsInput{MaxResults: most}),
+	inv.Endpoints, errs[5] = allPages(ctx, ec2.NewDescribeVpcEndpointsPaginator(api, &ec2.DescribeVpcEndpointsInput{MaxResults: most}),
 		func(page *ec2.DescribeVpcEndpointsOutput) []ec2types.VpcEndpoint { return page.VpcEndpoints })
-	c.Groups, errs[6] = allPages(ctx, ec2.NewDescribeSecurityGroupsPaginator(api, &ec2.DescribeSecurityGroupsInput{MaxResults: most}),
+	inv.Groups, errs[6] = allPages(ctx, ec2.NewDescribeSecurityGroupsPaginator(api, &ec2.DescribeSecurityGroupsInput{MaxResults: most}),
 		func(page *ec2.DescribeSecurityGroupsOutput) []ec2types.SecurityGroup { return page.SecurityGroups })
-	c.Interfaces, errs[7] = allPages(ctx, ec2.NewDescribeNetworkInterfacesPaginator(api, &ec2.DescribeNetworkInterfacesInput{MaxResults: most}),
+	inv.Interfaces, errs[7] = allPages(ctx, ec2.NewDescribeNetworkInterfacesPaginator(api, &ec2.DescribeNetworkInterfacesInput{MaxResults: most}),
 		func(page *ec2.DescribeNetworkInterfacesOutput) []ec2types.NetworkInterface {
 			return page.NetworkInterfaces
 		})
 	reservations, err := allPages(ctx, ec2.NewDescribeInstancesPaginator(api, &ec2.DescribeInstancesInput{MaxResults: most}),
 		func(page *ec2.DescribeInstancesOutput) []ec2types.Reservation { return page.Reservations })
 	for _, reservation := range reservations {
-		c.Instances = append(c.Instances, reservation.Instances...)
+		inv.Instances = append(inv.Instances, reservation.Instances...)
 	}
 	errs[8] = err
 	return errors.Join(errs[:]...)
 }
 
-func (c *Census) readBalancers(ctx context.Context, clients *Clients) (err error) {
+func (inv *Inventory) readBalancers(ctx context.Context, clients *Clients) (err error) {
 	reader := clients.Fresh()
 	pages := elbv2.NewDescribeLoadBalancersPaginator(clients.ELBv2, &elbv2.DescribeLoadBalancersInput{})
-	if c.Balancers, err = allPages(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []elbv2types.LoadBalancer { return page.LoadBalancers }); err != nil {
+	if inv.Balancers, err = allPages(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []elbv2types.LoadBalancer { return page.LoadBalancers }); err != nil {
 		return err
 	}
-	if c.TargetGroups, err = reader.TargetGroups(ctx); err != nil {
+	if inv.TargetGroups, err = reader.TargetGroups(ctx); err != nil {
 		return err
 	}
-	if c.Classic, err = reader.ClassicLoadBalancers(ctx); err != nil {
+	if inv.Classic, err = reader.ClassicLoadBalancers(ctx); err != nil {
 		return err
 	}
 	var arns, names []string
-	for _, balancer := range c.Balancers {
+	for _, balancer := range inv.Balancers {
 		arns = append(arns, aws.ToString(balancer.LoadBalancerArn))
 	}
-	for _, group := range c.TargetGroups {
+	for _, group := range inv.TargetGroups {
 		arns = append(arns, aws.ToString(group.TargetGroupArn))
 	}
-	for _, balancer := range c.Classic {
+	for _, balancer := range inv.Classic {
 		names = append(names, aws.ToString(balancer.LoadBalancerName))
 	}
-	if c.TagsByARN, err = reader.ELBv2Tags(ctx, arns); err != nil {
+	if inv.TagsByARN, err = reader.ELBv2Tags(ctx, arns); err != nil {
 		return err
 	}
-	c.ClassicTags, err = reader.ClassicTags(ctx, names)
+	inv.ClassicTags, err = reader.ClassicTags(ctx, names)
 	return err
 }

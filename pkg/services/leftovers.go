@@ -11,16 +11,16 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// left is what Services of a cluster with this name have left in the VPC.
-type left struct {
+// leftovers are what Services of a cluster with this name have left in the VPC.
+type leftovers struct {
 	balancers    []balancer
 	targetGroups []targetGroup
 	groups       []group
 }
 
-func leftIn(t Teardown, o *Observed) left {
+func findLeftovers(t Teardown, o *Observed) leftovers {
 	named := t.namedGroups()
-	return left{
+	return leftovers{
 		balancers: only(o.balancers, func(b balancer) bool {
 			return !t.namesBalancer(b) && (t.isForService(b.tags) || b.arn == "" && t.isMarked(b.tags))
 		}),
@@ -29,21 +29,21 @@ func leftIn(t Teardown, o *Observed) left {
 	}
 }
 
-// toDelete narrows it to the tasks. Classic load balancers go whatever those are, as they do under CAPA.
-func (l left) toDelete(tasks []string, o *Observed) left {
-	doomed := left{balancers: only(l.balancers, func(b balancer) bool { return b.arn == "" || slices.Contains(tasks, balancersTask) })}
+// selectedBy returns those that the tasks delete. Classic load balancers go whatever those are, as they do under CAPA.
+func (l leftovers) selectedBy(tasks []string, o *Observed) leftovers {
+	selected := leftovers{balancers: only(l.balancers, func(b balancer) bool { return b.arn == "" || slices.Contains(tasks, balancersTask) })}
 	if slices.Contains(tasks, targetGroupsTask) {
-		staying := doomed.staying(o)
-		doomed.targetGroups = only(l.targetGroups, func(g targetGroup) bool { return !servesAny(g, staying) })
+		staying := selected.staying(o)
+		selected.targetGroups = only(l.targetGroups, func(g targetGroup) bool { return !servesAny(g, staying) })
 	}
 	if slices.Contains(tasks, groupsTask) {
-		doomed.groups = l.groups
+		selected.groups = l.groups
 	}
-	return doomed
+	return selected
 }
 
 // staying returns the VPC's other load balancers.
-func (l left) staying(o *Observed) []balancer {
+func (l leftovers) staying(o *Observed) []balancer {
 	return only(o.balancers, func(b balancer) bool {
 		return !slices.ContainsFunc(l.balancers, func(listed balancer) bool { return listed.name == b.name && listed.arn == b.arn })
 	})
@@ -53,11 +53,11 @@ func servesAny(g targetGroup, balancers []balancer) bool {
 	return slices.ContainsFunc(balancers, func(b balancer) bool { return slices.Contains(g.balancers, b.arn) })
 }
 
-func (l left) hasGroup(id string) bool {
+func (l leftovers) hasGroup(id string) bool {
 	return slices.ContainsFunc(l.groups, func(g group) bool { return g.id == id })
 }
 
-func (l left) names() []string {
+func (l leftovers) names() []string {
 	var names []string
 	for _, b := range l.balancers {
 		names = append(names, "load balancer "+b.name)
@@ -72,9 +72,9 @@ func (l left) names() []string {
 	return names
 }
 
-// namesake returns a resource that shows, or suggests, another cluster of this name in the VPC, or "". The tags of a
-// Service's resources hold no namespace, so they could then be either's.
-func namesake(t Teardown, o *Observed) string {
+// sameNamedCluster returns a resource that shows, or suggests, another cluster of this name in the VPC, or "". The tags
+// of a Service's resources have no namespace, so they could then belong to either cluster.
+func sameNamedCluster(t Teardown, o *Observed) string {
 	owner := t.owner()
 	elsewhere := func(tags naming.Tags) bool { return tags[owner.Tag()] == naming.Owned && !owner.Owns(tags) }
 	var signs []string

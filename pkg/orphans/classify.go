@@ -7,21 +7,21 @@ import (
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// judge says whether a resource is an orphan, and why.
-func (f *fleet) judge(place Place, r resource) (Orphan, bool) {
+// classify says whether a resource is an orphan, and why.
+func (m *managementState) classify(place Place, r resource) (Orphan, bool) {
 	owner, tagged := naming.OwnerOf(r.tags)
-	if !tagged || f.needs(r) {
+	if !tagged || m.needs(r) {
 		return Orphan{}, false
 	}
 	orphan := Orphan{Place: place, Kind: r.kind, ID: r.id, Name: r.name, Cluster: owner.Cluster, Namespace: owner.Namespace, Deletable: true}
 	orphan.UsedBy = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.usedBy, r.namedBy)))), func(id string) bool { return id == leaving })
 
-	owners := slices.DeleteFunc(slices.Clone(f.clusters), func(c *liveCluster) bool { return !c.mayOwn(owner, place) })
+	owners := slices.DeleteFunc(slices.Clone(m.clusters), func(c *liveCluster) bool { return !c.mayOwn(owner, place) })
 	switch {
 	case len(owners) == 0:
 		orphan.Reason, orphan.Doubt = "its cluster is not in this management cluster", "another management cluster may own it"
-		if i := slices.IndexFunc(f.clusters, func(c *liveCluster) bool { return c.owner.Cluster == owner.Cluster }); i >= 0 {
-			orphan.Reason += fmt.Sprintf(" (%s is in another namespace, account or region)", f.clusters[i].owner)
+		if i := slices.IndexFunc(m.clusters, func(c *liveCluster) bool { return c.owner.Cluster == owner.Cluster }); i >= 0 {
+			orphan.Reason += fmt.Sprintf(" (%s is in another namespace, account or region)", m.clusters[i].owner)
 		}
 		return orphan, true
 	case slices.ContainsFunc(owners, func(c *liveCluster) bool { return c.opaque || c.hasPool(r) }):
@@ -47,16 +47,16 @@ func (f *fleet) judge(place Place, r resource) (Orphan, bool) {
 }
 
 // needs reports that some cluster relies on a resource, whoever's tag it has: one cluster may run in another's VPC.
-func (f *fleet) needs(r resource) bool {
+func (m *managementState) needs(r resource) bool {
 	switch {
-	case f.uses(r.id), f.uses(r.dnsName), slices.ContainsFunc(r.usedBy, f.uses) && (r.kind == groupKind || r.kind == templateKind):
+	case m.uses(r.id), m.uses(r.dnsName), slices.ContainsFunc(r.usedBy, m.uses) && (r.kind == groupKind || r.kind == templateKind):
 		return true
 	case r.kind == balancerKind:
-		return slices.ContainsFunc(f.clusters, func(c *liveCluster) bool { return c.vpc == r.vpc && slices.Contains(c.balancers, r.name) })
+		return slices.ContainsFunc(m.clusters, func(c *liveCluster) bool { return c.vpc == r.vpc && slices.Contains(c.balancers, r.name) })
 	case r.kind == targetGroupKind:
-		return slices.ContainsFunc(r.balancers, f.needs)
+		return slices.ContainsFunc(r.balancers, m.needs)
 	}
-	return r.kind != instanceKind && r.idle == "" && f.uses(r.vpc)
+	return r.kind != instanceKind && r.idle == "" && m.uses(r.vpc)
 }
 
 // hasPool goes by name, since a pool records its ids only after it has made them.

@@ -12,10 +12,10 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// useBroughtVPC reads the user's own network. Its only write is the cluster's marker on the subnets.
-func (p *planner) useBroughtVPC() {
+// useProvidedVPC reads a user-provided network. Its only write is the cluster's marker on the subnets.
+func (p *planner) useProvidedVPC() {
 	p.topology = Topology{Known: true, VPCID: p.o.vpc.id, FoundVPCID: p.o.vpc.id, CIDR: p.o.vpc.cidr}
-	p.checkBroughtRanges()
+	p.checkProvidedRanges()
 	if p.d.NATChosen {
 		p.Note(NATPart, infrav1.ConflictReason, "spec.network.vpc.natGateways has no effect, as VPC %s is not this cluster's own: remove it", p.o.vpc.id)
 	}
@@ -66,8 +66,8 @@ func (p *planner) markSubnet(s subnet) {
 // unmarkSubnets also covers subnets that have left the spec. The marker has no namespace, so it stays while a
 // cluster of the same name from another one has security groups in the VPC.
 func (p *planner) unmarkSubnets() {
-	namesake := slices.ContainsFunc(p.o.groups, func(g securityGroup) bool { return g.tags[p.d.Owner.Tag()] == naming.Owned })
-	if !p.d.MarkSharedSubnets || namesake {
+	nameIsShared := slices.ContainsFunc(p.o.groups, func(g securityGroup) bool { return g.tags[p.d.Owner.Tag()] == naming.Owned })
+	if !p.d.MarkSharedSubnets || nameIsShared {
 		return
 	}
 	marker := p.d.Owner.CloudProviderTag()

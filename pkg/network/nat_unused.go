@@ -12,21 +12,21 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// tidyNATs tags the gateways that stay and, once those work, removes the others and their addresses.
-func (p *planner) tidyNATs(n natPlan, dropped []subnet) {
+// cleanUpNATs tags the gateways that stay and, once those work, removes the others and their addresses.
+func (p *planner) cleanUpNATs(n natPlan, dropped []subnet) {
 	for _, nat := range p.o.nats {
 		if !nat.live() || !p.d.Owner.Owns(nat.tags) {
 			continue
 		}
-		if leaves := n.settled && p.isSurplus(nat, n.serving, dropped) && p.retireNAT(nat); !leaves {
+		if leaves := n.settled && p.isUnwanted(nat, n.serving, dropped) && p.removeNAT(nat); !leaves {
 			p.retag(natKind, nat.id, nat.resource, p.tags(p.d.Owner.Name("nat")))
 		}
 	}
-	// Before that, an address that looks free may be one that a gateway is about to show.
+	// Until every gateway works, an address that seems free may belong to a gateway that does not show it yet.
 	if n.settled {
 		p.releaseAddresses(plan.Leftovers, n.unreserved, "")
 		for _, a := range p.o.addresses {
-			if p.isOurs(a.resource) && a.usedBy != "" && !a.taken && p.o.natHolding(a) == nil {
+			if p.isOurs(a.resource) && a.usedBy != "" && !a.taken && p.o.natUsing(a) == nil {
 				p.Wait(plan.Leftovers, "AWS to show the NAT gateway that has %s", a.ip)
 			}
 		}
@@ -34,9 +34,9 @@ func (p *planner) tidyNATs(n natPlan, dropped []subnet) {
 	p.waitForDeletingNATs(plan.Leftovers)
 }
 
-// isSurplus picks gateways of ours that the spec does not ask for. Those that CAPA made beyond one a zone have no
+// isUnwanted is true of a gateway of ours that the spec does not ask for. Extra gateways that CAPA made in a zone have no
 // zone tag, and stay unless the spec asks for fewer or drops their subnet.
-func (p *planner) isSurplus(nat natGateway, serving map[string][]natGateway, dropped []subnet) bool {
+func (p *planner) isUnwanted(nat natGateway, serving map[string][]natGateway, dropped []subnet) bool {
 	preferred := serving[p.zoneOf(nat)]
 	if !p.isOurs(nat.resource) || len(preferred) > 0 && preferred[0].id == nat.id {
 		return false
@@ -45,8 +45,8 @@ func (p *planner) isSurplus(nat natGateway, serving map[string][]natGateway, dro
 		slices.ContainsFunc(dropped, func(s subnet) bool { return s.id == nat.subnetID })
 }
 
-// retireNAT deletes a gateway once a read shows no route to it. It returns false if a route is there to stay.
-func (p *planner) retireNAT(nat natGateway) bool {
+// removeNAT deletes a gateway once a read shows no route to it. It returns false if a route that will not be changed leads to it.
+func (p *planner) removeNAT(nat natGateway) bool {
 	var staying []string
 	for _, t := range p.o.tables {
 		if slices.Contains(t.otherTargets, nat.id) || t.defaultsTo(nat.id) && !slices.Contains(p.rerouted, t.id) {
@@ -60,13 +60,13 @@ func (p *planner) retireNAT(nat natGateway) bool {
 		}
 		return false
 	}
-	held := p.o.addressOf(nat)
+	eip := p.o.addressOf(nat)
 	// Without its gateway, only the namespace tag shows that the address is ours to release.
-	claimed := held == nil || p.d.Owner.Claim(held.tags) != naming.Unclaimed
+	claimed := eip == nil || p.d.Owner.Claim(eip.tags) != naming.Unclaimed
 	p.deleteNAT(plan.Leftovers, nat, "the one in "+p.zoneOf(nat)+", which is not needed",
 		cmp.Or(plan.Unless(!p.o.isRoutedTo(nat.id), "the routes to leave it"), plan.Unless(claimed, "the tags of its address")))
-	if held != nil && p.d.Owner.Owns(held.tags) {
-		p.releaseAddresses(plan.Leftovers, []address{*held}, "its NAT gateway to be deleted")
+	if eip != nil && p.d.Owner.Owns(eip.tags) {
+		p.releaseAddresses(plan.Leftovers, []address{*eip}, "its NAT gateway to be deleted")
 	}
 	p.topology.NATAddressesLeaving = append(p.topology.NATAddressesLeaving, nat.publicIP)
 	return true
