@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -57,10 +56,4 @@ func policyFor(role string, options iam.Options) (iam.Document, error) {
 		return iam.Document{}, fmt.Errorf("unknown role %q: use one of %s", role, strings.Join(roleNames(), ", "))
 	}
 	return policy(options)
-}
-
-func printJSON[T iam.Document | iam.Template](cmd *cobra.Command, value T) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

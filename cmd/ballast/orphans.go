@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/utils/clock"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/orphans"
@@ -98,9 +98,7 @@ func (o *orphansOptions) list(cmd *cobra.Command) error {
 	if format == "table" {
 		return printOrphans(cmd.OutOrStdout(), finder.Places, found)
 	}
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return printJSON(cmd, struct {
 		Searched []orphans.Place  `json:"searched"`
 		Orphans  []orphans.Orphan `json:"orphans"`
 	}{finder.Places, found})
@@ -115,10 +113,7 @@ func (o *orphansOptions) delete(cmd *cobra.Command, ids []string) error {
 	if err != nil {
 		return fmt.Errorf("nothing was deleted:\n%w", err)
 	}
-	var places []orphans.Place
-	for _, orphan := range chosen {
-		places = append(places, orphan.Place)
-	}
+	places := lists.Map(chosen, func(orphan orphans.Orphan) orphans.Place { return orphan.Place })
 	if err := printOrphans(cmd.OutOrStdout(), slices.Compact(places), chosen); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/utils/clock"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -70,12 +70,10 @@ func (f *planFlags) run(cmd *cobra.Command, names []string) (err error) {
 	if err != nil {
 		return err
 	}
-	f.options.Names = slices.Compact(slices.Sorted(slices.Values(names)))
+	f.options.Names = lists.SortedSet(names)
 	result := preview.Plan(cmd.Context(), source, f.options)
 	if f.output == "json" {
-		encoder := json.NewEncoder(cmd.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(result)
+		err = printJSON(cmd, result)
 	} else {
 		_, err = fmt.Fprint(cmd.OutOrStdout(), planText(result))
 	}

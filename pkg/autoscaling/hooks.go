@@ -11,6 +11,7 @@ import (
 	asgtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -39,10 +40,7 @@ func (d Desired) hooks() (hooks []asgtypes.LifecycleHookSpecification) {
 }
 
 func (o *Observed) hook(name string) *asgtypes.LifecycleHook {
-	if i := slices.IndexFunc(o.hooks, func(h asgtypes.LifecycleHook) bool { return aws.ToString(h.LifecycleHookName) == name }); i >= 0 {
-		return &o.hooks[i]
-	}
-	return nil
+	return lists.First(o.hooks, func(h asgtypes.LifecycleHook) bool { return aws.ToString(h.LifecycleHookName) == name })
 }
 
 // canDrain is false while the drain hook is wanted but does not exist yet.
@@ -59,7 +57,7 @@ func (p *planner) planHooks() {
 	for _, want := range slices.Backward(wanted) { // ours first, which a fault in one of the user's must not block
 		p.planHook(want, p.o.hook(*want.LifecycleHookName))
 	}
-	for _, name := range sortedSet(append(slices.Clone(p.d.RecordedHooks), expv1.DrainHookName)) {
+	for _, name := range lists.SortedSet(append(slices.Clone(p.d.RecordedHooks), expv1.DrainHookName)) {
 		if p.o.hook(name) != nil && !slices.ContainsFunc(wanted, func(h asgtypes.LifecycleHookSpecification) bool { return *h.LifecycleHookName == name }) {
 			p.deleteHook(name, "")
 		}

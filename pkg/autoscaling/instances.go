@@ -12,6 +12,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/plan"
@@ -77,7 +78,7 @@ func (o *Observed) unlisted(d Desired) (ids []string) {
 			ids = append(ids, id)
 		}
 	}
-	return sortedSet(ids)
+	return lists.SortedSet(ids)
 }
 
 // planInstances ends the instances whose nodes are drained, and waits for the group to be stable.

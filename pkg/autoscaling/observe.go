@@ -9,7 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	asgtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"k8s.io/utils/ptr"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/bootstrap"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/instance"
@@ -179,10 +181,7 @@ func (o *Observed) failed(part plan.Part) bool {
 }
 
 func (o *Observed) templateID() string {
-	if o.template == nil {
-		return ""
-	}
-	return aws.ToString(o.template.LaunchTemplateId)
+	return aws.ToString(ptr.Deref(o.template, ec2types.LaunchTemplate{}).LaunchTemplateId)
 }
 
 func (o *Observed) latest() cloud.TemplateVersion {
@@ -199,7 +198,7 @@ func (o *Observed) unchanged() cloud.Probe {
 		for _, i := range g.Instances {
 			states = append(states, aws.ToString(i.InstanceId)+string(i.LifecycleState))
 		}
-		return sortedSet(states)
+		return lists.SortedSet(states)
 	}
 	was := summary(*o.group)
 	return cloud.WhileGroup(o.groupName, func(now asgtypes.AutoScalingGroup) bool { return slices.Equal(was, summary(now)) })

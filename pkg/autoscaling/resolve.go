@@ -11,6 +11,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/network"
@@ -43,7 +44,7 @@ func Resolve(ctx context.Context, reader cloud.Reader, d Desired) (*Inputs, erro
 	if err != nil {
 		return nil, err
 	}
-	in := &Inputs{image: image, securityGroups: sortedSet(append(groups, d.RoleGroups...)), templateBlocker: cmp.Or(imageBlocker, groupsBlocker)}
+	in := &Inputs{image: image, securityGroups: lists.SortedSet(append(groups, d.RoleGroups...)), templateBlocker: cmp.Or(imageBlocker, groupsBlocker)}
 	return in, in.resolveSubnets(ctx, reader, d)
 }
 
@@ -53,7 +54,7 @@ func (in *Inputs) resolveSubnets(ctx context.Context, reader cloud.Reader, d Des
 			in.subnetsBlocker = &plan.Hold{Severity: plan.Blocked, Reason: infrav1.NotFoundReason, Message: otherwise}
 		}
 		for _, s := range subnets {
-			in.subnets = sortedSet(append(in.subnets, s.ID))
+			in.subnets = lists.SortedSet(append(in.subnets, s.ID))
 		}
 	}
 	for i, reference := range d.Spec.Subnets {
@@ -79,9 +80,7 @@ func (in *Inputs) resolveSubnets(ctx context.Context, reader cloud.Reader, d Des
 		add(usable, missing)
 	}
 	for _, zone := range zones {
-		add(slices.DeleteFunc(slices.Clone(usable), func(s network.Subnet) bool { return !strings.EqualFold(s.Zone, strings.TrimSpace(zone)) }), missing+" in "+zone)
+		add(lists.Filter(usable, func(s network.Subnet) bool { return strings.EqualFold(s.Zone, strings.TrimSpace(zone)) }), missing+" in "+zone)
 	}
 	return nil
 }
-
-func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

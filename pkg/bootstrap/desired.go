@@ -26,6 +26,8 @@ const (
 	formatCloudConfig = "cloud-config"
 	formatIgnition    = "ignition"
 
+	notIgnition = "spec.ignition is set, but the bootstrap data's format is %.40q: remove it, or set the bootstrap config's format to ignition"
+
 	// maxUserData is EC2's limit, before base64.
 	maxUserData = 16 * 1024
 )
@@ -73,7 +75,7 @@ func Desire(m Machine, data Data, seed string) (Desired, *plan.Hold) {
 	case ignition && m.ignitionInUserData():
 		return plain(m, data.Value, "use spec.ignition.storageType: ClusterObjectStore")
 	case ignition && data.Format != "" && data.Format != formatIgnition:
-		return blocked(infrav1.InvalidSpecReason, "spec.ignition is set, but the bootstrap data's format is %.40q: remove it, or set the bootstrap config's format to ignition", data.Format)
+		return blocked(infrav1.InvalidSpecReason, notIgnition, data.Format)
 	case ignition:
 		return inBucket(m, data.Value)
 	case m.Spec.CloudInit.InsecureSkipSecretsManager:

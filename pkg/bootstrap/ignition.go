@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"k8s.io/utils/ptr"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/cloud"
@@ -30,10 +31,7 @@ const (
 )
 
 func (m Machine) ignition() infrav1.Ignition {
-	var ignition infrav1.Ignition
-	if m.Spec.Ignition != nil {
-		ignition = *m.Spec.Ignition
-	}
+	ignition := ptr.Deref(m.Spec.Ignition, infrav1.Ignition{})
 	ignition.Version = cmp.Or(ignition.Version, defaultIgnitionVersion)
 	return ignition
 }

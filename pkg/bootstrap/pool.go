@@ -2,11 +2,10 @@ package bootstrap
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"regexp"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -14,10 +13,7 @@ import (
 var joinToken = regexp.MustCompile(`((?i:token)(?:%[0-9A-Fa-f]{2}|\W){1,8})[a-z0-9]{6}\.[a-z0-9]{16}`)
 
 // Digest is the SHA-256 of the data, in hex.
-func (d Data) Digest() string {
-	sum := sha256.Sum256(d.Value)
-	return hex.EncodeToString(sum[:])
-}
+func (d Data) Digest() string { return naming.Hash(string(d.Value)) }
 
 // WithoutTokens returns what stays the same when the join token is rotated.
 func (d Data) WithoutTokens() Data {
@@ -36,7 +32,7 @@ func PoolUserData(data Data, ignition *infrav1.Ignition, bucket *infrav1.S3Bucke
 	var blocker *plan.Hold
 	switch {
 	case ignition != nil && data.Format != "" && data.Format != formatIgnition:
-		_, blocker = blocked(infrav1.InvalidSpecReason, "spec.ignition is set, but the bootstrap data's format is %.40q: remove it, or set the bootstrap config's format to ignition", data.Format)
+		_, blocker = blocked(infrav1.InvalidSpecReason, notIgnition, data.Format)
 	case !PoolUsesBucket(ignition):
 		if len(userData) > maxUserData && cloudConfigHeader.Match(userData) {
 			userData = compress(userData)

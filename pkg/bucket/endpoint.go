@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/aws/smithy-go"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/steps"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -93,20 +93,10 @@ func PlanEndpointTeardown(d Desired, endpoints []Endpoint) (p plan.Plan) {
 		case e.deleting:
 			p.Wait(EndpointPart, "VPC endpoint %s to be deleted", e.id)
 		case d.Owner.Owns(e.tags):
-			p.Add(plan.Change{Part: EndpointPart, Action: plan.Delete, Kind: endpointKind, Name: e.id, Do: e.delete})
+			p.Add(plan.Change{Part: EndpointPart, Action: plan.Delete, Kind: endpointKind, Name: e.id, Do: steps.DeleteVPCEndpoint(e.id)})
 		default:
 			p.Note(EndpointPart, infrav1.InUseReason, "the VPC contains %s, which this cluster did not make: delete that to go on", e.id)
 		}
 	}
 	return p
-}
-
-// delete checks the reply, where this call reports its failures.
-func (e Endpoint) delete(ctx context.Context, clients plan.AWS) error {
-	out, err := clients.EC2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{e.id}})
-	if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
-		return err
-	}
-	failure := out.Unsuccessful[0].Error
-	return &smithy.GenericAPIError{Code: aws.ToString(failure.Code), Message: aws.ToString(failure.Message)}
 }

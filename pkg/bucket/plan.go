@@ -7,6 +7,7 @@ import (
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -66,11 +67,7 @@ func planTags(p *plan.Plan, part plan.Part, d Desired, o *Observed) {
 
 // PlanFormer reports buckets that have left the spec. They stay, since a booting machine may still read from one.
 func PlanFormer(former []*Observed) (p plan.Plan) {
-	var names []string
-	for _, o := range former {
-		names = append(names, o.name)
-	}
-	if len(names) > 0 {
+	if names := lists.Map(former, func(o *Observed) string { return o.name }); len(names) > 0 {
 		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "bucket %s has left spec.s3Bucket: it is deleted with the cluster, unless you delete it sooner", plan.List(names))
 	}
 	return p

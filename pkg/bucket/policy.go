@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/bootstrap"
 )
 
@@ -32,15 +33,13 @@ func (d Desired) policy(account string) string {
 		Condition: map[string]map[string]values{"Bool": {"aws:SecureTransport": {"false"}}},
 	}}
 	allow := func(profiles []string, folders ...string) {
-		var roles, resources values
-		for _, profile := range slices.Compact(slices.Sorted(slices.Values(profiles))) {
+		var roles values
+		for _, profile := range lists.SortedSet(profiles) {
 			if profile != "" {
 				roles = append(roles, fmt.Sprintf("arn:%s:iam::%s:role/%s", d.Partition, account, profile))
 			}
 		}
-		for _, folder := range folders {
-			resources = append(resources, arn+"/"+folder+"/*")
-		}
+		resources := lists.Map(folders, func(folder string) string { return arn + "/" + folder + "/*" })
 		if len(roles) > 0 {
 			statements = append(statements, statement{Effect: "Allow", Principal: principal{"AWS": roles}, Action: values{"s3:GetObject"}, Resource: resources})
 		}
@@ -78,8 +77,7 @@ func rulesOf(text string) (rules []string) {
 			}
 		}
 	}
-	slices.Sort(rules)
-	return slices.Compact(rules)
+	return lists.SortedSet(rules)
 }
 
 // values is a list that a policy may also write as one string or boolean.

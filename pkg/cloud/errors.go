@@ -28,6 +28,13 @@ func IsNotFound(err error) bool {
 		slices.Contains([]string{"Gateway.NotAttached", "ResourceNotFoundException", "InvalidResourceId", "NoSuchBucket", "NoSuchKey", "NoSuchHostedZone", "NoSuchChange"}, code)
 }
 
+func unlessNotFound(err error) error {
+	if IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
 // autoScalingMiss is how Auto Scaling, which has no code for it, says that something is not there.
 var autoScalingMiss = regexp.MustCompile(`(?i)(group.*|instance id) not found|no (active )?lifecycle (hook|action) found`)
 

@@ -31,11 +31,7 @@ type index[T any] struct {
 // find asks AWS for just the matching resources or, for a shared Reader, picks them from the whole region's.
 func (l listing[T]) find(r Reader, where ...Where) ([]T, error) {
 	if !r.shared {
-		var filters []ec2types.Filter
-		for _, w := range where {
-			filters = append(filters, w.filters()...)
-		}
-		return l.read(filters, nil)
+		return l.read(request(where...))
 	}
 	all, err := cached(r, l.kind, forSyncPeriod, l.readAll)
 	if err != nil {

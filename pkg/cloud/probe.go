@@ -19,34 +19,33 @@ func Before(until time.Time) Probe {
 	return func(context.Context, *Clients) bool { return time.Now().Before(until) }
 }
 
+// whileListed is true while a list has a matching item. All probes with the same key share one read of it.
+func whileListed[T any](key string, list func(Reader, context.Context) ([]T, error), matches func(T) bool) Probe {
+	return func(ctx context.Context, clients *Clients) bool {
+		all, err := cached(clients.Shared(), key, forPoll, func() ([]T, error) { return list(clients.Fresh(), ctx) })
+		return err == nil && slices.ContainsFunc(all, matches)
+	}
+}
+
 // WhileNATGateway is true while a gateway is pending or deleting.
 func WhileNATGateway(id string, state ec2types.NatGatewayState) Probe {
-	return func(ctx context.Context, clients *Clients) bool {
-		changing, err := cached(clients.Shared(), "changing NAT gateways", forPoll, func() ([]ec2types.NatGateway, error) {
-			return clients.Fresh().NATGateways(ctx, Where{"state", []string{"pending", "deleting"}})
-		})
-		return err == nil && slices.ContainsFunc(changing, func(n ec2types.NatGateway) bool { return aws.ToString(n.NatGatewayId) == id && n.State == state })
-	}
+	return whileListed("changing NAT gateways", func(r Reader, ctx context.Context) ([]ec2types.NatGateway, error) {
+		return r.NATGateways(ctx, Where{"state", []string{"pending", "deleting"}})
+	}, func(n ec2types.NatGateway) bool { return aws.ToString(n.NatGatewayId) == id && n.State == state })
 }
 
 // WhileInstance is true while an instance is pending or shutting down.
 func WhileInstance(id string, state ec2types.InstanceStateName) Probe {
-	return func(ctx context.Context, clients *Clients) bool {
-		changing, err := cached(clients.Shared(), "changing instances", forPoll, func() ([]ec2types.Instance, error) {
-			return clients.Fresh().Instances(ctx, Where{"instance-state-name", []string{"pending", "shutting-down"}})
-		})
-		return err == nil && slices.ContainsFunc(changing, func(i ec2types.Instance) bool {
-			return aws.ToString(i.InstanceId) == id && i.State != nil && i.State.Name == state
-		})
-	}
+	return whileListed("changing instances", func(r Reader, ctx context.Context) ([]ec2types.Instance, error) {
+		return r.Instances(ctx, Where{"instance-state-name", []string{"pending", "shutting-down"}})
+	}, func(i ec2types.Instance) bool {
+		return aws.ToString(i.InstanceId) == id && i.State != nil && i.State.Name == state
+	})
 }
 
 // WhileProvisioning is true while a load balancer is being provisioned.
 func WhileProvisioning(arn string) Probe {
-	return func(ctx context.Context, clients *Clients) bool {
-		all, err := clients.Shared().allLoadBalancers(ctx, "changing load balancers", forPoll)
-		return err == nil && slices.ContainsFunc(all, func(b elbv2types.LoadBalancer) bool {
-			return aws.ToString(b.LoadBalancerArn) == arn && b.State != nil && b.State.Code == elbv2types.LoadBalancerStateEnumProvisioning
-		})
-	}
+	return whileListed("changing load balancers", Reader.allLoadBalancers, func(b elbv2types.LoadBalancer) bool {
+		return aws.ToString(b.LoadBalancerArn) == arn && b.State != nil && b.State.Code == elbv2types.LoadBalancerStateEnumProvisioning
+	})
 }

@@ -9,6 +9,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -16,19 +17,13 @@ import (
 func (r Reader) ClassicLoadBalancer(ctx context.Context, name string) (*elbtypes.LoadBalancerDescription, error) {
 	if r.shared {
 		all, err := r.ClassicLoadBalancers(ctx)
-		if i := slices.IndexFunc(all, func(b elbtypes.LoadBalancerDescription) bool {
+		return lists.First(all, func(b elbtypes.LoadBalancerDescription) bool {
 			return strings.EqualFold(aws.ToString(b.LoadBalancerName), name)
-		}); i >= 0 {
-			return &all[i], nil
-		}
-		return nil, err
+		}), err
 	}
 	out, err := r.clients.ELB.DescribeLoadBalancers(ctx, &elb.DescribeLoadBalancersInput{LoadBalancerNames: []string{name}})
-	if IsNotFound(err) {
-		return nil, nil
-	}
 	if err != nil || len(out.LoadBalancerDescriptions) == 0 {
-		return nil, err
+		return nil, unlessNotFound(err)
 	}
 	return &out.LoadBalancerDescriptions[0], nil
 }
@@ -55,11 +50,7 @@ func (r Reader) ClassicTags(ctx context.Context, names []string) (map[string]nam
 			return nil, err
 		}
 		for _, resource := range out.TagDescriptions {
-			tags := naming.Tags{}
-			for _, tag := range resource.Tags {
-				tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-			}
-			byName[aws.ToString(resource.LoadBalancerName)] = tags
+			byName[aws.ToString(resource.LoadBalancerName)] = keyValues(resource.Tags, func(tag elbtypes.Tag) (key, value *string) { return tag.Key, tag.Value })
 		}
 	}
 	return byName, nil

@@ -9,6 +9,7 @@ import (
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -20,27 +21,25 @@ type Attributes map[string]string
 // LoadBalancer returns the load balancer of that name, or nil.
 func (r Reader) LoadBalancer(ctx context.Context, name string) (*elbv2types.LoadBalancer, error) {
 	if r.shared {
-		all, err := r.allLoadBalancers(ctx, "load balancers", forSyncPeriod)
-		if i := slices.IndexFunc(all, func(b elbv2types.LoadBalancer) bool { return strings.EqualFold(aws.ToString(b.LoadBalancerName), name) }); i >= 0 {
-			return &all[i], nil
-		}
-		return nil, err
+		all, err := cached(r, "load balancers", forSyncPeriod, func() ([]elbv2types.LoadBalancer, error) { return r.allLoadBalancers(ctx) })
+		return lists.First(all, func(b elbv2types.LoadBalancer) bool { return strings.EqualFold(aws.ToString(b.LoadBalancerName), name) }), err
 	}
 	out, err := r.clients.ELBv2.DescribeLoadBalancers(ctx, &elbv2.DescribeLoadBalancersInput{Names: []string{name}})
-	if IsNotFound(err) {
-		return nil, nil
-	}
 	if err != nil || len(out.LoadBalancers) == 0 {
-		return nil, err
+		return nil, unlessNotFound(err)
 	}
 	return &out.LoadBalancers[0], nil
 }
 
-func (r Reader) allLoadBalancers(ctx context.Context, key string, life lifetime) ([]elbv2types.LoadBalancer, error) {
-	return cached(r, key, life, func() ([]elbv2types.LoadBalancer, error) {
-		pages := elbv2.NewDescribeLoadBalancersPaginator(r.clients.ELBv2, &elbv2.DescribeLoadBalancersInput{PageSize: aws.Int32(elbPageSize)})
-		return allPages(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []elbv2types.LoadBalancer { return page.LoadBalancers })
-	})
+// LoadBalancersIn lists a VPC's load balancers, except classic ones. AWS can only list the whole region's.
+func (r Reader) LoadBalancersIn(ctx context.Context, vpcID string) ([]elbv2types.LoadBalancer, error) {
+	all, err := r.allLoadBalancers(ctx)
+	return lists.Filter(all, func(b elbv2types.LoadBalancer) bool { return aws.ToString(b.VpcId) == vpcID }), err
+}
+
+func (r Reader) allLoadBalancers(ctx context.Context) ([]elbv2types.LoadBalancer, error) {
+	pages := elbv2.NewDescribeLoadBalancersPaginator(r.clients.ELBv2, &elbv2.DescribeLoadBalancersInput{PageSize: aws.Int32(elbPageSize)})
+	return allPages(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []elbv2types.LoadBalancer { return page.LoadBalancers })
 }
 
 // Listeners lists a load balancer's listeners.
@@ -71,11 +70,7 @@ func (r Reader) ELBv2Tags(ctx context.Context, arns []string) (map[string]naming
 			return nil, err
 		}
 		for _, resource := range out.TagDescriptions {
-			tags := naming.Tags{}
-			for _, tag := range resource.Tags {
-				tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-			}
-			byARN[aws.ToString(resource.ResourceArn)] = tags
+			byARN[aws.ToString(resource.ResourceArn)] = keyValues(resource.Tags, func(tag elbv2types.Tag) (key, value *string) { return tag.Key, tag.Value })
 		}
 	}
 	return byARN, nil
@@ -88,11 +83,7 @@ func (r Reader) LoadBalancerAttributes(ctx context.Context, arn string) (Attribu
 		if err != nil {
 			return nil, err
 		}
-		attributes := Attributes{}
-		for _, attribute := range out.Attributes {
-			attributes[aws.ToString(attribute.Key)] = aws.ToString(attribute.Value)
-		}
-		return attributes, nil
+		return keyValues(out.Attributes, func(a elbv2types.LoadBalancerAttribute) (key, value *string) { return a.Key, a.Value }), nil
 	})
 }
 
@@ -103,11 +94,7 @@ func (r Reader) TargetGroupAttributes(ctx context.Context, arn string) (Attribut
 		if err != nil {
 			return nil, err
 		}
-		attributes := Attributes{}
-		for _, attribute := range out.Attributes {
-			attributes[aws.ToString(attribute.Key)] = aws.ToString(attribute.Value)
-		}
-		return attributes, nil
+		return keyValues(out.Attributes, func(a elbv2types.TargetGroupAttribute) (key, value *string) { return a.Key, a.Value }), nil
 	})
 }
 

@@ -73,11 +73,8 @@ func (r Reader) InstanceType(ctx context.Context, name string) (*ec2types.Instan
 func (r Reader) Image(ctx context.Context, id string) (*ec2types.Image, error) {
 	return cached(r, "image "+id, forManyPeriods, func() (*ec2types.Image, error) {
 		out, err := r.clients.EC2.DescribeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}})
-		if IsNotFound(err) {
-			return nil, nil
-		}
 		if err != nil || len(out.Images) == 0 {
-			return nil, err
+			return nil, unlessNotFound(err)
 		}
 		return &out.Images[0], nil
 	})

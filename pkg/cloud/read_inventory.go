@@ -3,16 +3,17 @@ package cloud
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	asgtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -48,17 +49,13 @@ func (c *Clients) Account(ctx context.Context) (string, error) {
 
 // Inventory reads the whole region from AWS. It fails if any read does.
 func (c *Clients) Inventory(ctx context.Context) (*Inventory, error) {
-	inventory := &Inventory{}
-	if err := inventory.readEC2(ctx, c.EC2); err != nil {
-		return nil, err
+	inv := &Inventory{}
+	for _, read := range []func(context.Context, Reader) error{inv.readEC2, inv.readBalancers, inv.readPools} {
+		if err := read(ctx, c.Fresh()); err != nil {
+			return nil, err
+		}
 	}
-	if err := inventory.readBalancers(ctx, c); err != nil {
-		return nil, err
-	}
-	if err := inventory.readPools(ctx, c.Fresh()); err != nil {
-		return nil, err
-	}
-	return inventory, nil
+	return inv, nil
 }
 
 // readPools comes after the instances, so that the group of each is seen too.
@@ -70,46 +67,25 @@ func (inv *Inventory) readPools(ctx context.Context, reader Reader) (err error) 
 	return err
 }
 
-func (inv *Inventory) readEC2(ctx context.Context, api EC2) error {
-	addresses, err := api.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{})
-	if err != nil {
+func (inv *Inventory) readEC2(ctx context.Context, reader Reader) (err error) {
+	if inv.Addresses, err = reader.Addresses(ctx, wholeRegion); err != nil {
 		return err
 	}
-	inv.Addresses = addresses.Addresses
-	most, mostTables := aws.Int32(1000), aws.Int32(100)
 	var errs [9]error
-	inv.VPCs, errs[0] = allPages(ctx, ec2.NewDescribeVpcsPaginator(api, &ec2.DescribeVpcsInput{MaxResults: most}),
-		func(page *ec2.DescribeVpcsOutput) []ec2types.Vpc { return page.Vpcs })
-	inv.Subnets, errs[1] = allPages(ctx, ec2.NewDescribeSubnetsPaginator(api, &ec2.DescribeSubnetsInput{MaxResults: most}),
-		func(page *ec2.DescribeSubnetsOutput) []ec2types.Subnet { return page.Subnets })
-	inv.Gateways, errs[2] = allPages(ctx, ec2.NewDescribeInternetGatewaysPaginator(api, &ec2.DescribeInternetGatewaysInput{MaxResults: most}),
-		func(page *ec2.DescribeInternetGatewaysOutput) []ec2types.InternetGateway {
-			return page.InternetGateways
-		})
-	inv.NATs, errs[3] = allPages(ctx, ec2.NewDescribeNatGatewaysPaginator(api, &ec2.DescribeNatGatewaysInput{MaxResults: most}),
-		func(page *ec2.DescribeNatGatewaysOutput) []ec2types.NatGateway { return page.NatGateways })
-	inv.RouteTables, errs[4] = allPages(ctx, ec2.NewDescribeRouteTablesPaginator(api, &ec2.DescribeRouteTablesInput{MaxResults: mostTables}),
-		func(page *ec2.DescribeRouteTablesOutput) []ec2types.RouteTable { return page.RouteTables })
-	inv.Endpoints, errs[5] = allPages(ctx, ec2.NewDescribeVpcEndpointsPaginator(api, &ec2.DescribeVpcEndpointsInput{MaxResults: most}),
-		func(page *ec2.DescribeVpcEndpointsOutput) []ec2types.VpcEndpoint { return page.VpcEndpoints })
-	inv.Groups, errs[6] = allPages(ctx, ec2.NewDescribeSecurityGroupsPaginator(api, &ec2.DescribeSecurityGroupsInput{MaxResults: most}),
-		func(page *ec2.DescribeSecurityGroupsOutput) []ec2types.SecurityGroup { return page.SecurityGroups })
-	inv.Interfaces, errs[7] = allPages(ctx, ec2.NewDescribeNetworkInterfacesPaginator(api, &ec2.DescribeNetworkInterfacesInput{MaxResults: most}),
-		func(page *ec2.DescribeNetworkInterfacesOutput) []ec2types.NetworkInterface {
-			return page.NetworkInterfaces
-		})
-	reservations, err := allPages(ctx, ec2.NewDescribeInstancesPaginator(api, &ec2.DescribeInstancesInput{MaxResults: most}),
-		func(page *ec2.DescribeInstancesOutput) []ec2types.Reservation { return page.Reservations })
-	for _, reservation := range reservations {
-		inv.Instances = append(inv.Instances, reservation.Instances...)
-	}
-	errs[8] = err
+	inv.VPCs, errs[0] = reader.VPCs(ctx, wholeRegion)
+	inv.Subnets, errs[1] = reader.Subnets(ctx, wholeRegion)
+	inv.Gateways, errs[2] = reader.InternetGateways(ctx, wholeRegion)
+	inv.NATs, errs[3] = reader.NATGateways(ctx, wholeRegion)
+	inv.RouteTables, errs[4] = reader.RouteTables(ctx, wholeRegion)
+	inv.Endpoints, errs[5] = reader.VPCEndpoints(ctx, wholeRegion)
+	inv.Groups, errs[6] = reader.SecurityGroups(ctx, wholeRegion)
+	inv.Interfaces, errs[7] = reader.Interfaces(ctx, wholeRegion)
+	inv.Instances, errs[8] = reader.Instances(ctx, wholeRegion)
 	return errors.Join(errs[:]...)
 }
 
-func (inv *Inventory) readBalancers(ctx context.Context, clients *Clients) (err error) {
-	reader := clients.Fresh()
-	pages := elbv2.NewDescribeLoadBalancersPaginator(clients.ELBv2, &elbv2.DescribeLoadBalancersInput{})
+func (inv *Inventory) readBalancers(ctx context.Context, reader Reader) (err error) {
+	pages := elbv2.NewDescribeLoadBalancersPaginator(reader.clients.ELBv2, &elbv2.DescribeLoadBalancersInput{})
 	if inv.Balancers, err = allPages(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []elbv2types.LoadBalancer { return page.LoadBalancers }); err != nil {
 		return err
 	}
@@ -119,16 +95,10 @@ func (inv *Inventory) readBalancers(ctx context.Context, clients *Clients) (err 
 	if inv.Classic, err = reader.ClassicLoadBalancers(ctx); err != nil {
 		return err
 	}
-	var arns, names []string
-	for _, balancer := range inv.Balancers {
-		arns = append(arns, aws.ToString(balancer.LoadBalancerArn))
-	}
-	for _, group := range inv.TargetGroups {
-		arns = append(arns, aws.ToString(group.TargetGroupArn))
-	}
-	for _, balancer := range inv.Classic {
-		names = append(names, aws.ToString(balancer.LoadBalancerName))
-	}
+	arns := slices.Concat(
+		lists.Map(inv.Balancers, func(b elbv2types.LoadBalancer) string { return aws.ToString(b.LoadBalancerArn) }),
+		lists.Map(inv.TargetGroups, func(g elbv2types.TargetGroup) string { return aws.ToString(g.TargetGroupArn) }))
+	names := lists.Map(inv.Classic, func(b elbtypes.LoadBalancerDescription) string { return aws.ToString(b.LoadBalancerName) })
 	if inv.TagsByARN, err = reader.ELBv2Tags(ctx, arns); err != nil {
 		return err
 	}

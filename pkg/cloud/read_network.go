@@ -40,10 +40,25 @@ func InVPC(id string) Where { return Where{"vpc-id", []string{id}} }
 // AttachedTo selects the internet gateway of a VPC.
 func AttachedTo(vpcID string) Where { return Where{"attachment.vpc-id", []string{vpcID}} }
 
+// WithPrivateIP selects the network interfaces that have one of the addresses, in any VPC.
+func WithPrivateIP(addresses ...string) Where { return Where{"private-ip-address", addresses} }
+
 // TaggedFor selects what has the cluster's owner tag, whatever its namespace.
 func TaggedFor(owner naming.Owner) Where { return WithTag(owner.Tag(), naming.Owned) }
 
-func (w Where) filters() []ec2types.Filter { return exactly(w.filter, w.values...) }
+// wholeRegion selects everything. Only a fresh Reader takes it.
+var wholeRegion = Where{filter: "*"}
+
+// request returns the filters and the page size for a call to EC2.
+func request(where ...Where) (filters []ec2types.Filter, pageSize *int32) {
+	for _, w := range where {
+		if w.filter == wholeRegion.filter {
+			return nil, aws.Int32(ec2PageSize)
+		}
+		filters = append(filters, exactly(w.filter, w.values...)...)
+	}
+	return filters, nil
+}
 
 // VPCs lists VPCs.
 func (r Reader) VPCs(ctx context.Context, where Where) ([]ec2types.Vpc, error) {
@@ -118,6 +133,11 @@ func (r Reader) Addresses(ctx context.Context, where Where) ([]ec2types.Address,
 	}.find(r, where)
 }
 
+// AddressesByID returns those of the Elastic IPs that exist. It always asks AWS.
+func (r Reader) AddressesByID(ctx context.Context, ids []string) ([]ec2types.Address, error) {
+	return r.clients.Fresh().Addresses(ctx, Where{"allocation-id", ids})
+}
+
 // NATGateways lists NAT gateways, those that failed or were deleted in the last hour included.
 func (r Reader) NATGateways(ctx context.Context, where Where) ([]ec2types.NatGateway, error) {
 	return listing[ec2types.NatGateway]{
@@ -159,7 +179,8 @@ func (r Reader) SecurityGroups(ctx context.Context, where Where) ([]ec2types.Sec
 
 // Interfaces lists network interfaces, which show what still uses a subnet or a security group.
 func (r Reader) Interfaces(ctx context.Context, where Where) ([]ec2types.NetworkInterface, error) {
-	pages := ec2.NewDescribeNetworkInterfacesPaginator(r.clients.EC2, &ec2.DescribeNetworkInterfacesInput{Filters: where.filters()})
+	filters, pageSize := request(where)
+	pages := ec2.NewDescribeNetworkInterfacesPaginator(r.clients.EC2, &ec2.DescribeNetworkInterfacesInput{Filters: filters, MaxResults: pageSize})
 	return allPages(ctx, pages, func(page *ec2.DescribeNetworkInterfacesOutput) []ec2types.NetworkInterface {
 		return page.NetworkInterfaces
 	})

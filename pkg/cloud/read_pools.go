@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -27,7 +28,9 @@ func (r Reader) AutoScalingGroups(ctx context.Context, names []string) ([]asgtyp
 		return r.readGroups(ctx, names)
 	}
 	all, err := cached(r, "Auto Scaling groups", forPoolPeriod, func() ([]asgtypes.AutoScalingGroup, error) { return r.readGroups(ctx, nil) })
-	return withNames(all, names, func(g *asgtypes.AutoScalingGroup) *string { return g.AutoScalingGroupName }), err
+	return lists.Filter(all, func(g asgtypes.AutoScalingGroup) bool {
+		return slices.Contains(names, aws.ToString(g.AutoScalingGroupName))
+	}), err
 }
 
 func (r Reader) readGroups(ctx context.Context, names []string) ([]asgtypes.AutoScalingGroup, error) {
@@ -40,18 +43,12 @@ func (r Reader) readGroups(ctx context.Context, names []string) ([]asgtypes.Auto
 
 // FromGroupTags converts an Auto Scaling group's tags.
 func FromGroupTags(list []asgtypes.TagDescription) naming.Tags {
-	tags := naming.Tags{}
-	for _, tag := range list {
-		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-	}
-	return tags
+	return keyValues(list, func(tag asgtypes.TagDescription) (key, value *string) { return tag.Key, tag.Value })
 }
 
 // GroupSubnets returns the ids of a group's subnets, in order.
 func GroupSubnets(g asgtypes.AutoScalingGroup) []string {
-	ids := strings.FieldsFunc(aws.ToString(g.VPCZoneIdentifier), func(c rune) bool { return c == ',' || c == ' ' })
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return lists.SortedSet(strings.FieldsFunc(aws.ToString(g.VPCZoneIdentifier), func(c rune) bool { return c == ',' || c == ' ' }))
 }
 
 // LaunchesFrom reports whether a group names a launch template, directly or in its mixed policy.
@@ -70,23 +67,11 @@ func LaunchesFrom(g asgtypes.AutoScalingGroup, templateID string) bool {
 
 // WhileGroup is true while a group exists and is unchanged.
 func WhileGroup(name string, unchanged func(asgtypes.AutoScalingGroup) bool) Probe {
-	return func(ctx context.Context, clients *Clients) bool {
-		all, err := cached(clients.Shared(), "changing Auto Scaling groups", forPoll, func() ([]asgtypes.AutoScalingGroup, error) {
-			return clients.Fresh().readGroups(ctx, nil)
-		})
-		return err == nil && slices.ContainsFunc(all, func(g asgtypes.AutoScalingGroup) bool {
-			return aws.ToString(g.AutoScalingGroupName) == name && unchanged(g)
-		})
-	}
-}
-
-func withNames[T any](all []T, names []string, nameOf func(*T) *string) (found []T) {
-	for i := range all {
-		if slices.Contains(names, aws.ToString(nameOf(&all[i]))) {
-			found = append(found, all[i])
-		}
-	}
-	return found
+	return whileListed("changing Auto Scaling groups", func(r Reader, ctx context.Context) ([]asgtypes.AutoScalingGroup, error) {
+		return r.readGroups(ctx, nil)
+	}, func(g asgtypes.AutoScalingGroup) bool {
+		return aws.ToString(g.AutoScalingGroupName) == name && unchanged(g)
+	})
 }
 
 // LifecycleHooks lists a group's hooks.
@@ -126,7 +111,9 @@ func (r Reader) LaunchTemplates(ctx context.Context, names []string) ([]ec2types
 		return r.readTemplates(ctx, exactly("launch-template-name", names...))
 	}
 	all, err := cached(r, "launch templates", forPoolPeriod, func() ([]ec2types.LaunchTemplate, error) { return r.readTemplates(ctx, nil) })
-	return withNames(all, names, func(t *ec2types.LaunchTemplate) *string { return t.LaunchTemplateName }), err
+	return lists.Filter(all, func(t ec2types.LaunchTemplate) bool {
+		return slices.Contains(names, aws.ToString(t.LaunchTemplateName))
+	}), err
 }
 
 func (r Reader) readTemplates(ctx context.Context, filters []ec2types.Filter) ([]ec2types.LaunchTemplate, error) {

@@ -7,10 +7,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	secrettypes "github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	ssmtypes "github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -22,24 +25,14 @@ type Stored struct {
 	Deleting bool
 }
 
-func unlessNotFound(err error) error {
-	if IsNotFound(err) {
-		return nil
-	}
-	return err
-}
-
 // Secret describes a secret, or returns nil if there is none.
 func (r Reader) Secret(ctx context.Context, name string) (*Stored, error) {
 	out, err := r.clients.Secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: &name})
 	if err != nil {
 		return nil, unlessNotFound(err)
 	}
-	secret := &Stored{Tags: naming.Tags{}, Deleting: out.DeletedDate != nil}
-	for _, tag := range out.Tags {
-		secret.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-	}
-	return secret, nil
+	tags := keyValues(out.Tags, func(tag secrettypes.Tag) (key, value *string) { return tag.Key, tag.Value })
+	return &Stored{Tags: tags, Deleting: out.DeletedDate != nil}, nil
 }
 
 // Parameter describes a parameter, or returns nil if there is none.
@@ -50,11 +43,7 @@ func (r Reader) Parameter(ctx context.Context, name string) (*Stored, error) {
 	if err != nil {
 		return nil, unlessNotFound(err)
 	}
-	parameter := &Stored{Tags: naming.Tags{}}
-	for _, tag := range out.TagList {
-		parameter.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-	}
-	return parameter, nil
+	return &Stored{Tags: keyValues(out.TagList, func(tag ssmtypes.Tag) (key, value *string) { return tag.Key, tag.Value })}, nil
 }
 
 // Object describes an object, or returns nil if it or its bucket is absent.
@@ -69,29 +58,22 @@ func (r Reader) Object(ctx context.Context, bucket, key string) (*Stored, error)
 // Bucket describes a bucket, or returns nil if there is none. If an account is given, another's is AccessDenied.
 func (r Reader) Bucket(ctx context.Context, name string, account *string) (*Stored, error) {
 	return cached(r, "bucket "+name+" of "+aws.ToString(account), forManyPeriods, func() (*Stored, error) {
-		bucket := &Stored{Tags: naming.Tags{}}
 		out, err := r.clients.S3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &name, ExpectedBucketOwner: account})
 		if Code(err) == "NoSuchTagSet" {
-			return bucket, nil
+			return &Stored{Tags: naming.Tags{}}, nil
 		}
 		if err != nil {
 			return nil, unlessNotFound(err)
 		}
-		for _, tag := range out.TagSet {
-			bucket.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-		}
-		return bucket, nil
+		return &Stored{Tags: keyValues(out.TagSet, func(tag s3types.Tag) (key, value *string) { return tag.Key, tag.Value })}, nil
 	})
 }
 
 // BucketNames lists the account's own buckets in a region whose names start with the prefix.
 func (r Reader) BucketNames(ctx context.Context, region, prefix string) ([]string, error) {
 	pages := s3.NewListBucketsPaginator(r.clients.S3, &s3.ListBucketsInput{BucketRegion: &region, Prefix: &prefix})
-	return allPages(ctx, pages, func(page *s3.ListBucketsOutput) (names []string) {
-		for _, bucket := range page.Buckets {
-			names = append(names, aws.ToString(bucket.Name))
-		}
-		return names
+	return allPages(ctx, pages, func(page *s3.ListBucketsOutput) []string {
+		return lists.Map(page.Buckets, func(b s3types.Bucket) string { return aws.ToString(b.Name) })
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"example.com/ballast/v3/internal/lists"
 )
 
 // Reader makes the reads that the domains observe with. Each returns all pages or an error, never a part.
@@ -46,9 +48,5 @@ func Literal(text string) string { return wildcards.Replace(text) }
 
 // exactly is a filter that takes its values as text. Unlike a lookup by id, it does not fail when nothing matches.
 func exactly(name string, values ...string) []ec2types.Filter {
-	filter := ec2types.Filter{Name: &name}
-	for _, value := range values {
-		filter.Values = append(filter.Values, Literal(value))
-	}
-	return []ec2types.Filter{filter}
+	return []ec2types.Filter{{Name: &name, Values: lists.Map(values, Literal)}}
 }

@@ -4,9 +4,6 @@ import (
 	"context"
 
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
-	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
-
-	"example.com/ballast/v3/pkg/naming"
 )
 
 // ELB lists the calls that Ballast makes for classic load balancers.
@@ -31,13 +28,4 @@ type ELB interface {
 	DescribeTags(context.Context, *elb.DescribeTagsInput, ...func(*elb.Options)) (*elb.DescribeTagsOutput, error)
 	AddTags(context.Context, *elb.AddTagsInput, ...func(*elb.Options)) (*elb.AddTagsOutput, error)
 	RemoveTags(context.Context, *elb.RemoveTagsInput, ...func(*elb.Options)) (*elb.RemoveTagsOutput, error)
-}
-
-// ClassicTagList converts tags for a call, in the order of their keys.
-func ClassicTagList(tags naming.Tags) []elbtypes.Tag {
-	var list []elbtypes.Tag
-	for _, key := range tags.Keys() {
-		list = append(list, elbtypes.Tag{Key: &key, Value: new(tags[key])})
-	}
-	return list
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"example.com/ballast/v3/internal/lists"
 )
 
 // Urgency orders the calls that compete for a bucket.
@@ -76,9 +78,5 @@ func (r *reconcile) urgencyIn(buckets []bucketID) Urgency {
 func (r *reconcile) admitTo(buckets []bucketID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, id := range buckets {
-		if !slices.Contains(r.admitted, id) {
-			r.admitted = append(r.admitted, id)
-		}
-	}
+	r.admitted = append(r.admitted, lists.Without(buckets, r.admitted)...)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	route53types "github.com/aws/aws-sdk-go-v2/service/route53/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -28,11 +29,8 @@ func replace(d Desired, o *Observed, part plan.Part, address *recordSet, changeI
 }
 
 func plainSet(name string, kind route53types.RRType, ttl int64, values ...string) *recordSet {
-	set := &recordSet{Name: &name, Type: kind, TTL: &ttl}
-	for _, value := range values {
-		set.ResourceRecords = append(set.ResourceRecords, route53types.ResourceRecord{Value: &value})
-	}
-	return set
+	records := lists.Map(values, func(value string) route53types.ResourceRecord { return route53types.ResourceRecord{Value: &value} })
+	return &recordSet{Name: &name, Type: kind, TTL: &ttl, ResourceRecords: records}
 }
 
 // batch skips the sets that are nil.

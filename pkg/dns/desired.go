@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
@@ -35,11 +37,7 @@ func ZoneID(text string) string {
 
 // PlaceOf reads a spec, and normalizes the name and the zone id.
 func PlaceOf(spec *infrav1.ControlPlaneDNS) Place {
-	place := Place{ZoneID: ZoneID(spec.HostedZoneID), Name: cloud.DNSName(spec.Name)}
-	if spec.IdentityRef != nil {
-		place.Identity = *spec.IdentityRef
-	}
-	return place
+	return Place{ZoneID: ZoneID(spec.HostedZoneID), Name: cloud.DNSName(spec.Name), Identity: ptr.Deref(spec.IdentityRef, infrav1.IdentityReference{})}
 }
 
 // Is reports whether both are one name in one zone.

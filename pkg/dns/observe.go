@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	route53types "github.com/aws/aws-sdk-go-v2/service/route53/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 )
 
@@ -70,10 +71,7 @@ func values(set *recordSet) []string {
 	if set == nil {
 		return nil
 	}
-	var list []string
-	for _, record := range set.ResourceRecords {
-		list = append(list, aws.ToString(record.Value))
-	}
+	list := lists.Map(set.ResourceRecords, func(record route53types.ResourceRecord) string { return aws.ToString(record.Value) })
 	slices.Sort(list)
 	return list
 }

@@ -9,6 +9,7 @@ import (
 	route53types "github.com/aws/aws-sdk-go-v2/service/route53/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -57,7 +58,7 @@ func PlanClaim(d Desired, o *Observed) plan.Plan {
 // ChangeAddresses returns the one batch that gives a writable name exactly these addresses, or false if it has them.
 // Applying it sets changeID.
 func ChangeAddresses(d Desired, o *Observed, part plan.Part, addresses []string, changeID *string) (plan.Change, bool) {
-	addresses = slices.Compact(slices.Sorted(slices.Values(addresses)))
+	addresses = lists.SortedSet(addresses)
 	if len(addresses) == 0 || slices.Equal(addresses, o.Addresses()) && aws.ToInt64(o.address.TTL) == d.TTL {
 		return plan.Change{}, false
 	}

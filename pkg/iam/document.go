@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"example.com/ballast/v3/internal/lists"
 )
 
 const (
@@ -128,4 +130,4 @@ func (v *values) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func sorted(v values) values { return slices.Compact(slices.Sorted(slices.Values(v))) }
+func sorted(v values) values { return lists.SortedSet(v) }

@@ -1,6 +1,10 @@
 package iam
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/ballast/v3/internal/lists"
+)
 
 // node is what every instance needs: the boot script's calls, and the kubelet's image pulls.
 // The bucket's own policy lets it read Ignition data.
@@ -37,11 +41,8 @@ var cloudControllerManager = slices.Concat(
 		"DescribeTargetHealth", "RegisterTargets", "DeregisterTargets", "SetSecurityGroups"),
 )
 
-func on(where scope, service string, actions ...string) (grants []grant) {
-	for _, action := range actions {
-		grants = append(grants, grant{service + ":" + action, where})
-	}
-	return grants
+func on(where scope, service string, actions ...string) []grant {
+	return lists.Map(actions, func(action string) grant { return grant{service + ":" + action, where} })
 }
 
 // Nodes is the policy of worker instances.

@@ -1,9 +1,11 @@
 package iam
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/dns"
 )
 
@@ -77,18 +79,11 @@ func (o Options) limits(s scope) (values, condition) {
 }
 
 func (o Options) arn(service, region, resource string) string {
-	account := o.Account
-	if account == "" {
-		account = "*"
-	}
-	return fmt.Sprintf("arn:%s:%s:%s:%s:%s", o.Partition, service, region, account, resource)
+	return fmt.Sprintf("arn:%s:%s:%s:%s:%s", o.Partition, service, region, cmp.Or(o.Account, "*"), resource)
 }
 
-func (o Options) zones() (arns values) {
-	for _, zone := range o.HostedZones {
-		arns = append(arns, "arn:"+o.Partition+":route53:::hostedzone/"+dns.ZoneID(zone))
-	}
-	return sorted(arns)
+func (o Options) zones() values {
+	return sorted(lists.Map(o.HostedZones, func(zone string) string { return "arn:" + o.Partition + ":route53:::hostedzone/" + dns.ZoneID(zone) }))
 }
 
 // roles turns roles' names into ARNs, and keeps ARNs.

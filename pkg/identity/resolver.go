@@ -12,7 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
 	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -113,12 +112,12 @@ func (r *Resolver) open(ctx context.Context, s *session, ref infrav1.IdentityRef
 func (r *Resolver) askAccount(ctx context.Context, config aws.Config, ref infrav1.IdentityReference) string {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	out, err := cloud.NewClients(config, r.Endpoints).STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	account, err := cloud.NewClients(config, r.Endpoints).Account(ctx)
 	if err != nil {
 		ctrl.LoggerFrom(ctx).Info("Cannot learn the identity's account, so it gets rate limits of its own", "identity", ref.Name, "cause", cloud.Explain(err))
 		return string(ref.Kind) + "/" + ref.Name
 	}
-	return aws.ToString(out.Account)
+	return account
 }
 
 func (r *Resolver) session(ctx context.Context, key sessionKey, c chain) (*session, error) {
@@ -171,12 +170,8 @@ func assume(source cloud.STS, role infrav1.AWSClusterRoleIdentitySpec, chained b
 		if chained { // AWS refuses more
 			o.Duration = min(o.Duration, time.Hour)
 		}
-		if role.ExternalID != "" {
-			o.ExternalID = &role.ExternalID
-		}
-		if role.InlinePolicy != "" {
-			o.Policy = &role.InlinePolicy
-		}
+		o.ExternalID = cloud.Optional(role.ExternalID)
+		o.Policy = cloud.Optional(role.InlinePolicy)
 		for _, policy := range role.PolicyARNs {
 			o.PolicyARNs = append(o.PolicyARNs, ststypes.PolicyDescriptorType{Arn: &policy})
 		}

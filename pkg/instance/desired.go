@@ -3,6 +3,7 @@
 package instance
 
 import (
+	"cmp"
 	"strings"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
@@ -51,12 +52,7 @@ type Launch struct {
 }
 
 // instanceID is the instance that the spec has recorded, or "".
-func (d Desired) instanceID() string {
-	if id := IDOf(d.Spec.ProviderID); id != "" {
-		return id
-	}
-	return d.Spec.InstanceID
-}
+func (d Desired) instanceID() string { return cmp.Or(IDOf(d.Spec.ProviderID), d.Spec.InstanceID) }
 
 // IDOf returns the instance id in a provider id, or "".
 func IDOf(providerID string) string {

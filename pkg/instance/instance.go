@@ -11,6 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -102,10 +103,7 @@ func newInstance(i ec2types.Instance) Instance {
 
 // newInstances puts live instances first, and among those the oldest, which has had the time to do its work.
 func newInstances(list []ec2types.Instance) []Instance {
-	instances := make([]Instance, len(list))
-	for i, one := range list {
-		instances[i] = newInstance(one)
-	}
+	instances := lists.Map(list, newInstance)
 	ended := map[bool]int{true: 1}
 	slices.SortFunc(instances, func(a, b Instance) int {
 		return cmp.Or(ended[a.Ended()]-ended[b.Ended()], a.launched.Compare(b.launched), cmp.Compare(a.ID, b.ID))
@@ -114,11 +112,5 @@ func newInstances(list []ec2types.Instance) []Instance {
 }
 
 func groupIDs(groups []ec2types.GroupIdentifier) []string {
-	ids := make([]string, len(groups))
-	for i, group := range groups {
-		ids[i] = aws.ToString(group.GroupId)
-	}
-	return sortedSet(ids)
+	return lists.SortedSet(lists.Map(groups, func(group ec2types.GroupIdentifier) string { return aws.ToString(group.GroupId) }))
 }
-
-func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

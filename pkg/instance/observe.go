@@ -8,6 +8,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -122,15 +123,12 @@ func ResolveGroups(ctx context.Context, reader cloud.Reader, vpcID string, refer
 			ids = append(ids, aws.ToString(group.GroupId))
 		}
 	}
-	return sortedSet(ids), nil, nil
+	return lists.SortedSet(ids), nil, nil
 }
 
 // Filters converts the user's filters as they are, wildcards included, and confines them to the VPC.
 func Filters(vpcID string, user []infrav1.Filter) []ec2types.Filter {
-	var filters []ec2types.Filter
-	for _, f := range user {
-		filters = append(filters, ec2types.Filter{Name: &f.Name, Values: f.Values})
-	}
+	filters := lists.Map(user, func(f infrav1.Filter) ec2types.Filter { return ec2types.Filter{Name: &f.Name, Values: f.Values} })
 	if vpcID != "" && !slices.ContainsFunc(user, func(f infrav1.Filter) bool { return f.Name == "vpc-id" }) {
 		filters = append(filters, ec2types.Filter{Name: new("vpc-id"), Values: []string{vpcID}})
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -45,17 +46,17 @@ func planState(p *plan.Plan, part plan.Part, i *Instance) {
 }
 
 func planLaunch(p *plan.Plan, d Desired, o *Observed, userData UserData) {
-	if blocker := cmp.Or(o.launchBlocker, o.groupsBlocker); blocker != nil {
-		p.Holds = append(p.Holds, *blocker)
-		return
+	blocker := cmp.Or(o.launchBlocker, o.groupsBlocker)
+	if blocker == nil {
+		blocker = CheckRootVolume(d.Spec.RootVolume, o.image)
 	}
-	if blocker := CheckRootVolume(d.Spec.RootVolume, o.image); blocker != nil {
+	if blocker != nil {
 		p.Holds = append(p.Holds, *blocker)
 		return
 	}
 	l := launch{
 		token: d.Launch.ID, spec: d.Spec, image: o.image, subnetID: o.subnetID, tags: d.Tags, userData: userData.Encode,
-		groups: sortedSet(slices.Concat(d.RoleGroups, o.AdditionalGroups)),
+		groups: lists.SortedSet(slices.Concat(d.RoleGroups, o.AdditionalGroups)),
 	}
 	p.Add(plan.Change{
 		Part: Part, Action: plan.Create, Kind: kind, Name: d.Name, Guarded: true, Do: l.run,

@@ -2,11 +2,11 @@ package instance
 
 import (
 	"context"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -53,7 +53,7 @@ func PlanTeardown(d Desired, o *Observed) plan.Plan {
 			continue // another machine has it now
 		}
 		eni := networkInterface{id: aws.ToString(found.NetworkInterfaceId), groups: groupIDs(found.Groups)}
-		kept := slices.DeleteFunc(slices.Clone(eni.groups), func(id string) bool { return slices.Contains(ours, id) })
+		kept := lists.Without(eni.groups, ours)
 		if len(kept) == 0 {
 			kept = fallback
 		}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -53,7 +54,7 @@ func planGroups(p *plan.Plan, d Desired, o *Observed) {
 	}
 	for _, eni := range o.Instance.interfaces {
 		if eni.primary || slices.Contains(d.Spec.NetworkInterfaces, eni.id) {
-			kept := slices.DeleteFunc(slices.Clone(eni.groups), func(id string) bool { return slices.Contains(d.AppliedGroups, id) })
+			kept := lists.Without(eni.groups, d.AppliedGroups)
 			setGroups(p, GroupsPart, eni, slices.Concat(kept, d.RoleGroups, o.AdditionalGroups))
 		}
 	}
@@ -61,7 +62,7 @@ func planGroups(p *plan.Plan, d Desired, o *Observed) {
 
 func setGroups(p *plan.Plan, part plan.Part, eni networkInterface, groups []string) {
 	// An interface cannot be without a group.
-	if groups = sortedSet(groups); len(groups) > 0 && !slices.Equal(groups, eni.groups) {
+	if groups = lists.SortedSet(groups); len(groups) > 0 && !slices.Equal(groups, eni.groups) {
 		p.Add(plan.Change{
 			Part: part, Action: plan.Update, Kind: "network interface", Name: eni.id, Detail: "security groups " + strings.Join(groups, ", "),
 			Do: plan.EC2(cloud.EC2.ModifyNetworkInterfaceAttribute, &ec2.ModifyNetworkInterfaceAttributeInput{NetworkInterfaceId: &eni.id, Groups: groups}),

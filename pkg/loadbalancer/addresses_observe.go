@@ -9,6 +9,7 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 )
 
@@ -78,16 +79,13 @@ func (o *Observed) readAddresses(ctx context.Context, reader cloud.Reader, d Des
 }
 
 func (o *Observed) elasticIP(id string) *ec2types.Address {
-	if i := slices.IndexFunc(o.elasticIPs, func(eip ec2types.Address) bool { return aws.ToString(eip.AllocationId) == id }); i >= 0 {
-		return &o.elasticIPs[i]
-	}
-	return nil
+	return lists.First(o.elasticIPs, func(eip ec2types.Address) bool { return aws.ToString(eip.AllocationId) == id })
 }
 
 // interfaceWith returns the network interface that has an address, or nil.
 func (o *Observed) interfaceWith(a infrav1.FixedAddress, vpcID string) *ec2types.NetworkInterface {
 	eip := o.elasticIP(a.AllocationID)
-	i := slices.IndexFunc(o.addressUsers, func(eni ec2types.NetworkInterface) bool {
+	return lists.First(o.addressUsers, func(eni ec2types.NetworkInterface) bool {
 		if a.AllocationID != "" {
 			return eip != nil && aws.ToString(eip.NetworkInterfaceId) == aws.ToString(eni.NetworkInterfaceId)
 		}
@@ -96,8 +94,4 @@ func (o *Observed) interfaceWith(a infrav1.FixedAddress, vpcID string) *ec2types
 				return aws.ToString(other.PrivateIpAddress) == a.PrivateIPv4Address
 			}))
 	})
-	if i < 0 {
-		return nil
-	}
-	return &o.addressUsers[i]
 }

@@ -10,6 +10,7 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 )
 
@@ -45,12 +46,12 @@ func readClassic(ctx context.Context, reader cloud.Reader, d Desired, name strin
 		kind: infrav1.LoadBalancerTypeClassic, scheme: cmp.Or(infrav1.Scheme(strings.ToLower(aws.ToString(found.Scheme))), infrav1.SchemeInternetFacing),
 		state:          elbv2types.LoadBalancerStateEnumActive, // AWS reports none
 		hostedZoneID:   aws.ToString(found.CanonicalHostedZoneNameID),
-		securityGroups: sortedSet(found.SecurityGroups),
+		securityGroups: lists.SortedSet(found.SecurityGroups),
 		created:        aws.ToTime(found.CreatedTime),
 		inUse:          len(found.Instances) > 0,
-		classic:        &classicSettings{zones: sortedSet(found.AvailabilityZones), listeners: map[int32]classicListener{}, check: classicCheck(found.HealthCheck)},
+		classic:        &classicSettings{zones: lists.SortedSet(found.AvailabilityZones), listeners: map[int32]classicListener{}, check: classicCheck(found.HealthCheck)},
 	}
-	for _, id := range sortedSet(found.Subnets) {
+	for _, id := range lists.SortedSet(found.Subnets) {
 		// AWS does not say which subnet is in which zone. One that is not known counts as a zone of its own.
 		subnet, _ := d.Network.Find(id)
 		b.placements = append(b.placements, placement{cmp.Or(subnet.Zone, id), id})

@@ -9,6 +9,7 @@ import (
 	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -129,7 +130,7 @@ func (p *planner) planClassicTags(b balancer) {
 func fitClassicTags(owner naming.Owner, have, set naming.Tags) (fitting naming.Tags, left []string) {
 	room := maxClassicTags - len(slices.DeleteFunc(have.Keys(), func(key string) bool { return strings.HasPrefix(key, "aws:") }))
 	first := []string{owner.Tag(), naming.NamespaceTag, naming.RoleTag, naming.NameTag}
-	rest := slices.DeleteFunc(set.Keys(), func(key string) bool { return slices.Contains(first, key) })
+	rest := lists.Without(set.Keys(), first)
 	fitting = naming.Tags{}
 	for _, key := range slices.Concat(first, rest) {
 		value, wanted := set[key]
@@ -153,11 +154,8 @@ func classicGroupsStep(name string, groups []string) plan.Step {
 
 // classicSubnetsStep takes one of subnetSteps, which either adds or drops.
 func classicSubnetsStep(name string, current, next []string) plan.Step {
-	without := func(ids, others []string) []string {
-		return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
-	}
-	if added := without(next, current); len(added) > 0 {
+	if added := lists.Without(next, current); len(added) > 0 {
 		return plan.ELB(cloud.ELB.AttachLoadBalancerToSubnets, &elb.AttachLoadBalancerToSubnetsInput{LoadBalancerName: &name, Subnets: added})
 	}
-	return plan.ELB(cloud.ELB.DetachLoadBalancerFromSubnets, &elb.DetachLoadBalancerFromSubnetsInput{LoadBalancerName: &name, Subnets: without(current, next)})
+	return plan.ELB(cloud.ELB.DetachLoadBalancerFromSubnets, &elb.DetachLoadBalancerFromSubnetsInput{LoadBalancerName: &name, Subnets: lists.Without(current, next)})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/steps"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -57,6 +58,9 @@ func (p *planner) removeDuplicate() {
 		p.Note(plan.Leftovers, infrav1.InUseReason, "load balancer %s is a duplicate of %s, and is kept because it may serve someone: delete it if it does not",
 			duplicate.name, p.o.balancer.name)
 	default:
-		p.Add(plan.Change{Part: plan.Leftovers, Action: plan.Delete, Kind: balancerKind, Name: duplicate.name, Detail: "an unused duplicate", Do: deleteStep(*duplicate)})
+		p.Add(plan.Change{
+			Part: plan.Leftovers, Action: plan.Delete, Kind: balancerKind, Name: duplicate.name, Detail: "an unused duplicate",
+			Do: steps.DeleteLoadBalancer(duplicate.name, duplicate.arn),
+		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/pkg/cloud"
 )
 
 const readinessPath = "/readyz"
@@ -100,13 +101,9 @@ func (c healthCheck) String() string {
 }
 
 func (c healthCheck) input() *elbv2.ModifyTargetGroupInput {
-	input := &elbv2.ModifyTargetGroupInput{
+	return &elbv2.ModifyTargetGroupInput{
 		HealthCheckEnabled: new(true), HealthCheckProtocol: elbv2types.ProtocolEnum(c.protocol), HealthCheckPort: &c.port,
 		HealthCheckIntervalSeconds: &c.interval, HealthCheckTimeoutSeconds: &c.timeout,
-		HealthyThresholdCount: &c.healthy, UnhealthyThresholdCount: &c.unhealthy,
+		HealthyThresholdCount: &c.healthy, UnhealthyThresholdCount: &c.unhealthy, HealthCheckPath: cloud.Optional(c.path),
 	}
-	if c.path != "" {
-		input.HealthCheckPath = &c.path
-	}
-	return input
 }

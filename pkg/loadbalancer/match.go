@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -25,14 +26,11 @@ func ownsGroup(d Desired, o *Observed, g targetGroup) bool {
 }
 
 // derivedNames are the names that we would give the groups of the wanted ports.
-func derivedNames(d Desired, o *Observed) (names []string) {
+func derivedNames(d Desired, o *Observed) []string {
 	if o.balancer == nil {
 		return nil
 	}
-	for _, p := range d.ports {
-		names = append(names, d.groupName(o.balancer.name, p))
-	}
-	return names
+	return lists.Map(d.ports, func(p port) string { return d.groupName(o.balancer.name, p) })
 }
 
 // servingGroup returns the target group for a wanted port, or nil. Of several that match, the one in use wins,

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -73,9 +74,7 @@ func observeLayout(ctx context.Context, aws cloud.Reader, d Desired, mayBeOurs g
 		if err != nil {
 			return nil, err
 		}
-		for _, l := range listeners {
-			o.listeners = append(o.listeners, newListener(l))
-		}
+		o.listeners = lists.Map(listeners, newListener)
 		slices.SortFunc(o.listeners, func(a, b listener) int { return int(a.port - b.port) })
 	}
 	if err := o.readGroups(ctx, aws, d, mayBeOurs); err != nil {
@@ -174,10 +173,7 @@ func (o *Observed) readGroups(ctx context.Context, aws cloud.Reader, d Desired, 
 }
 
 func (o *Observed) readTags(ctx context.Context, aws cloud.Reader) error {
-	var arns []string
-	for _, l := range o.listeners {
-		arns = append(arns, l.arn)
-	}
+	arns := lists.Map(o.listeners, func(l listener) string { return l.arn })
 	for _, g := range o.groups {
 		arns = append(arns, g.arn)
 	}

@@ -10,6 +10,7 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -84,7 +85,7 @@ func newBalancer(b elbv2types.LoadBalancer) balancer {
 	converted := balancer{
 		arn: aws.ToString(b.LoadBalancerArn), name: aws.ToString(b.LoadBalancerName), dnsName: aws.ToString(b.DNSName),
 		hostedZoneID: aws.ToString(b.CanonicalHostedZoneId), addresses: observedAddresses(b), created: aws.ToTime(b.CreatedTime),
-		vpcID: aws.ToString(b.VpcId), scheme: infrav1.Scheme(b.Scheme), securityGroups: sortedSet(b.SecurityGroups),
+		vpcID: aws.ToString(b.VpcId), scheme: infrav1.Scheme(b.Scheme), securityGroups: lists.SortedSet(b.SecurityGroups),
 		kind: map[elbv2types.LoadBalancerTypeEnum]infrav1.LoadBalancerType{
 			elbv2types.LoadBalancerTypeEnumNetwork:     infrav1.LoadBalancerTypeNLB,
 			elbv2types.LoadBalancerTypeEnumApplication: infrav1.LoadBalancerTypeALB,
@@ -109,13 +110,10 @@ func (b *balancer) status() infrav1.LoadBalancerStatus {
 	status := infrav1.LoadBalancerStatus{
 		ARN: b.arn, Name: b.name, DNSName: b.dnsName, HostedZoneID: b.hostedZoneID, Scheme: b.scheme, LoadBalancerType: b.kind,
 		SubnetIDs: subnetIDs(b.placements), SecurityGroupIDs: b.securityGroups,
+		AvailabilityZones: lists.Map(b.placements, func(p placement) string { return p.zone }),
 	}
 	if b.classic != nil {
 		status.AvailabilityZones = b.classic.zones
-		return status
-	}
-	for _, p := range b.placements {
-		status.AvailabilityZones = append(status.AvailabilityZones, p.zone)
 	}
 	return status
 }
@@ -132,7 +130,7 @@ func newListener(l elbv2types.Listener) listener {
 			}
 		}
 	}
-	return listener{arn: aws.ToString(l.ListenerArn), port: aws.ToInt32(l.Port), protocol: string(l.Protocol), groups: sortedSet(groups)}
+	return listener{arn: aws.ToString(l.ListenerArn), port: aws.ToInt32(l.Port), protocol: string(l.Protocol), groups: lists.SortedSet(groups)}
 }
 
 func (l listener) forwardsTo(arn string) bool { return slices.Contains(l.groups, arn) }
@@ -154,10 +152,7 @@ func (g targetGroup) hasOurPrefix() bool {
 func (g targetGroup) isTiedTo(b balancer) bool { return g.tags[naming.LoadBalancerTag] == b.name }
 
 func (o *Observed) listenerOn(port int32) *listener {
-	if i := slices.IndexFunc(o.listeners, func(l listener) bool { return l.port == port }); i >= 0 {
-		return &o.listeners[i]
-	}
-	return nil
+	return lists.First(o.listeners, func(l listener) bool { return l.port == port })
 }
 
 func (o *Observed) isAttached(g targetGroup) bool {
@@ -165,16 +160,10 @@ func (o *Observed) isAttached(g targetGroup) bool {
 		o.balancer != nil && slices.Contains(g.balancers, o.balancer.arn)
 }
 
-func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
-
 func sortPlacements(placements []placement) {
 	slices.SortFunc(placements, func(a, b placement) int { return strings.Compare(a.zone, b.zone) })
 }
 
 func subnetIDs(placements []placement) []string {
-	var ids []string
-	for _, p := range placements {
-		ids = append(ids, p.subnetID)
-	}
-	return ids
+	return lists.Map(placements, func(p placement) string { return p.subnetID })
 }

@@ -11,6 +11,7 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -56,9 +57,7 @@ func Plan(d Desired, o *Observed) (plan.Plan, infrav1.LoadBalancerStatus) {
 		p.WaitWhile(p.d.Part, cloud.WhileProvisioning(b.arn), "load balancer %s to become active", b.name)
 	}
 	status := b.status()
-	for _, group := range ServedGroups(d, o) {
-		status.TargetGroupARNs = append(status.TargetGroupARNs, group.ARN)
-	}
+	status.TargetGroupARNs = lists.Map(ServedGroups(d, o), func(g ServedGroup) string { return g.ARN })
 	return p.Plan, status
 }
 
@@ -202,7 +201,7 @@ func differing(have, wanted cloud.Attributes) (keys []string, detail string) {
 }
 
 func (p *planner) wantedSecurityGroups() []string {
-	return sortedSet(append([]string{p.d.OwnGroup}, p.d.spec.AdditionalSecurityGroups...))
+	return lists.SortedSet(append([]string{p.d.OwnGroup}, p.d.spec.AdditionalSecurityGroups...))
 }
 
 func (p *planner) planSecurityGroups(b balancer) {

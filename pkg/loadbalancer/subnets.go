@@ -8,6 +8,7 @@ import (
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/network"
 	"example.com/ballast/v3/pkg/plan"
@@ -133,8 +134,5 @@ func subnetSteps(current, wanted []placement) [][]placement {
 }
 
 func inZone(placements []placement, zone string) *placement {
-	if i := slices.IndexFunc(placements, func(p placement) bool { return p.zone == zone }); i >= 0 {
-		return &placements[i]
-	}
-	return nil
+	return lists.First(placements, func(p placement) bool { return p.zone == zone })
 }

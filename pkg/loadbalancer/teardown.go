@@ -1,10 +1,7 @@
 package loadbalancer
 
 import (
-	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
-	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
-
-	"example.com/ballast/v3/pkg/cloud"
+	"example.com/ballast/v3/internal/steps"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -35,7 +32,7 @@ func PlanTeardown(d Desired, o *Observed) plan.Plan {
 				p.TagELBv2(p.d.Part, plan.Retag{Kind: groupKind, Name: g.name, ID: g.arn, Have: g.tags, Wanted: claim})
 			}
 		}
-		p.Add(plan.Change{Part: p.d.Part, Action: plan.Delete, Kind: balancerKind, Name: b.name, Do: deleteStep(*b)})
+		p.Add(plan.Change{Part: p.d.Part, Action: plan.Delete, Kind: balancerKind, Name: b.name, Do: steps.DeleteLoadBalancer(b.name, b.arn)})
 	}
 	for _, g := range o.groups {
 		if ownsGroup(d, o, g) {
@@ -43,11 +40,4 @@ func PlanTeardown(d Desired, o *Observed) plan.Plan {
 		}
 	}
 	return p.Plan
-}
-
-func deleteStep(b balancer) plan.Step {
-	if b.classic != nil {
-		return plan.ELB(cloud.ELB.DeleteLoadBalancer, &elb.DeleteLoadBalancerInput{LoadBalancerName: &b.name})
-	}
-	return plan.ELBv2(cloud.ELBv2.DeleteLoadBalancer, &elbv2.DeleteLoadBalancerInput{LoadBalancerArn: &b.arn})
 }

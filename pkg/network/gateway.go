@@ -7,6 +7,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -33,7 +34,7 @@ func (p *planner) planGateway(wanted []SubnetSpec) {
 		return
 	}
 
-	spare := first(p.o.gateways, p.isSpareGateway)
+	spare := lists.First(p.o.gateways, p.isSpareGateway)
 	if spare == nil {
 		p.Add(plan.Change{
 			Part: GatewayPart, Action: plan.Create, Kind: gatewayKind, Name: name, Needs: p.needsVPC(), Guarded: true,
@@ -80,7 +81,7 @@ func (p *planner) detachGateway(part plan.Part, g gateway, needs string) {
 }
 
 func (p *planner) attachedGateway() *gateway {
-	return first(p.o.gateways, func(g gateway) bool { return p.o.vpc != nil && g.vpcID == p.o.vpc.id })
+	return lists.First(p.o.gateways, func(g gateway) bool { return p.o.vpc != nil && g.vpcID == p.o.vpc.id })
 }
 
 func (p *planner) isSpareGateway(g gateway) bool { return g.vpcID == "" && p.isOurs(g.resource) }

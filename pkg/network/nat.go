@@ -9,8 +9,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"k8s.io/utils/ptr"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -71,37 +73,32 @@ func (p *planner) planNAT() natPlan {
 // natsIn returns the live gateways in a zone's public subnets: first those that work, then those in use.
 // Where there is to be a single one, that is all it returns.
 func (p *planner) natsIn(zone string) []natGateway {
-	nats := slices.DeleteFunc(slices.Clone(p.o.nats), func(n natGateway) bool {
-		home, listed := p.listed(n.subnetID)
-		return !n.live() || !listed || !home.Public || home.Zone != zone
+	nats := lists.Filter(p.o.nats, func(n natGateway) bool {
+		home := p.listed(n.subnetID)
+		return n.live() && home != nil && home.Public && home.Zone == zone
 	})
 	rank := func(n natGateway) int {
 		return slices.Index([]bool{n.available() && p.o.isRoutedTo(n.id), n.available(), true}, true)
 	}
 	slices.SortStableFunc(nats, func(a, b natGateway) int { return cmp.Compare(rank(a), rank(b)) })
 	if p.d.NAT == infrav1.NATGatewaysSingle && len(nats) > 1 {
-		ours := first(nats, func(n natGateway) bool { return n.available() && p.d.Owner.Owns(n.tags) })
+		ours := lists.First(nats, func(n natGateway) bool { return n.available() && p.d.Owner.Owns(n.tags) })
 		return []natGateway{*cmp.Or(ours, &nats[0])}
 	}
 	return nats
 }
 
-func (p *planner) listed(subnetID string) (Subnet, bool) {
-	if found := first(p.topology.Subnets, func(s Subnet) bool { return s.ID == subnetID }); found != nil {
-		return *found, true
-	}
-	return Subnet{}, false
+// listed returns one of the cluster's subnets, or nil.
+func (p *planner) listed(subnetID string) *Subnet {
+	return lists.First(p.topology.Subnets, func(s Subnet) bool { return s.ID == subnetID })
 }
 
 func (p *planner) zoneOf(nat natGateway) string {
-	if home := first(p.o.subnets, func(s subnet) bool { return s.id == nat.subnetID }); home != nil {
-		return home.zone
-	}
-	return ""
+	return ptr.Deref(p.o.subnet(nat.subnetID), subnet{}).zone
 }
 
 func (p *planner) createNAT(zone string, pool *addressPool) {
-	home := *first(p.topology.Usable(true), func(s Subnet) bool { return s.Zone == zone })
+	home := *lists.First(p.topology.Usable(true), func(s Subnet) bool { return s.Zone == zone })
 	eip := p.reserveAddress(zone, pool)
 	// The ids of earlier gateways in this subnet give a replacement a client token of its own.
 	token := []string{"nat", home.ID}
@@ -139,7 +136,7 @@ func (p *planner) waitForNAT(nat natGateway) {
 }
 
 func (p *planner) failedNATIn(subnetID string) *natGateway {
-	return first(p.o.nats, func(n natGateway) bool { return n.subnetID == subnetID && n.state == ec2types.NatGatewayStateFailed })
+	return lists.First(p.o.nats, func(n natGateway) bool { return n.subnetID == subnetID && n.state == ec2types.NatGatewayStateFailed })
 }
 
 func (p *planner) addNATAddress(ip netip.Addr) {

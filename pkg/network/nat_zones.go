@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -15,10 +16,7 @@ func (p *planner) natZones() map[string]string {
 	if p.d.NAT == infrav1.NATGatewaysNone {
 		return nil
 	}
-	var public []string
-	for _, s := range p.topology.Usable(true) {
-		public = append(public, s.Zone)
-	}
+	public := zonesOf(p.topology.Usable(true))
 	zones := map[string]string{}
 	for _, s := range p.topology.Subnets {
 		switch {
@@ -47,7 +45,7 @@ func (p *planner) natZones() map[string]string {
 // step towards the chosen zone can only improve that zone's rank and worsen the others', so every reconcile makes the
 // same choice. near are the zones that would have a gateway if there were one for each.
 func (p *planner) rankForSingleNAT(zone string, near []string) int {
-	nat := first(p.natsIn(zone), func(n natGateway) bool { return p.d.Owner.Owns(n.tags) })
+	nat := lists.First(p.natsIn(zone), func(n natGateway) bool { return p.d.Owner.Owns(n.tags) })
 	hasAddress := slices.ContainsFunc(p.o.addresses, func(a address) bool { return a.tags[naming.ZoneTag] == zone && p.isOurs(a.resource) && !a.taken })
 	return slices.Index([]bool{
 		nat != nil && nat.available() && p.o.isRoutedTo(nat.id),

@@ -7,6 +7,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"k8s.io/utils/ptr"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -186,9 +187,7 @@ func (r reading) users(ctx context.Context) error {
 		return nil
 	}
 	interfaces, err := r.aws.Interfaces(ctx, cloud.InVPC(r.vpc.id))
-	for _, eni := range interfaces {
-		r.interfaces = append(r.interfaces, newInterface(eni))
-	}
+	r.interfaces = lists.Map(interfaces, newInterface)
 	return err
 }
 

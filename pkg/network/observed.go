@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -194,11 +196,8 @@ func newNATGateway(n ec2types.NatGateway) natGateway {
 }
 
 func newAddress(a ec2types.Address) address {
-	converted := address{resource: newResource(a.AllocationId, a.Tags), usedBy: aws.ToString(a.NetworkInterfaceId)}
+	converted := address{resource: newResource(a.AllocationId, a.Tags), usedBy: cmp.Or(aws.ToString(a.NetworkInterfaceId), aws.ToString(a.AssociationId))}
 	converted.ip, _ = netip.ParseAddr(aws.ToString(a.PublicIp))
-	if converted.usedBy == "" {
-		converted.usedBy = aws.ToString(a.AssociationId)
-	}
 	return converted
 }
 
@@ -223,35 +222,21 @@ func newSecurityGroup(g ec2types.SecurityGroup) securityGroup {
 
 // convert sorts by id, so that a choice among equals is the same on every reconcile, and drops repeats.
 func convert[From any, To interface{ identifier() string }](list []From, one func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = one(item)
-	}
+	converted := lists.Map(list, one)
 	slices.SortFunc(converted, func(a, b To) int { return strings.Compare(a.identifier(), b.identifier()) })
 	return slices.CompactFunc(converted, func(a, b To) bool { return a.identifier() == b.identifier() })
 }
 
-// first returns the first item that matches, or nil.
-func first[T any](list []T, matches func(T) bool) *T {
-	if i := slices.IndexFunc(list, matches); i >= 0 {
-		return &list[i]
-	}
-	return nil
-}
-
 // ownTable returns the table that is associated with the subnet itself, or nil.
 func (o *Observed) ownTable(subnetID string) *routeTable {
-	return first(o.tables, func(t routeTable) bool {
+	return lists.First(o.tables, func(t routeTable) bool {
 		return subnetID != "" && slices.ContainsFunc(t.associations, func(a association) bool { return a.subnetID == subnetID })
 	})
 }
 
 // effectiveTable returns the table that routes the subnet's traffic, or nil.
 func (o *Observed) effectiveTable(subnetID string) *routeTable {
-	if table := o.ownTable(subnetID); table != nil {
-		return table
-	}
-	return first(o.tables, func(t routeTable) bool { return t.main })
+	return cmp.Or(o.ownTable(subnetID), lists.First(o.tables, func(t routeTable) bool { return t.main }))
 }
 
 func (o *Observed) isPublic(s subnet) bool {
@@ -279,24 +264,25 @@ func (o *Observed) tablesLeadingTo(target string) []string {
 	return ids
 }
 
+func (o *Observed) subnet(id string) *subnet {
+	return lists.First(o.subnets, func(s subnet) bool { return s.id == id })
+}
+
 func (o *Observed) nat(id string) *natGateway {
-	return first(o.nats, func(n natGateway) bool { return n.id == id })
+	return lists.First(o.nats, func(n natGateway) bool { return n.id == id })
 }
 
 // addressOf returns a gateway's address if that has the owner tag, or nil.
 func (o *Observed) addressOf(nat natGateway) *address {
-	return first(o.addresses, func(a address) bool { return a.id == nat.allocationID })
+	return lists.First(o.addresses, func(a address) bool { return a.id == nat.allocationID })
 }
 
 // natUsing returns the gateway that uses the address or has yet to release it, or nil.
 func (o *Observed) natUsing(a address) *natGateway {
-	return first(o.nats, func(n natGateway) bool { return n.allocationID == a.id && (n.live() || n.deleting()) })
+	return lists.First(o.nats, func(n natGateway) bool { return n.allocationID == a.id && (n.live() || n.deleting()) })
 }
 
 // find returns the subnet that an entry of the spec means: by AWS's id, else by CIDR.
 func (o *Observed) find(spec SubnetSpec) *subnet {
-	if found := first(o.subnets, func(s subnet) bool { return s.id == spec.ID }); found != nil {
-		return found
-	}
-	return first(o.subnets, func(s subnet) bool { return spec.CIDR.IsValid() && s.cidr == spec.CIDR })
+	return cmp.Or(o.subnet(spec.ID), lists.First(o.subnets, func(s subnet) bool { return spec.CIDR.IsValid() && s.cidr == spec.CIDR }))
 }

@@ -1,9 +1,8 @@
 package network
 
 import (
-	"slices"
-
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -91,7 +90,7 @@ func (p *planner) isOurs(r resource) bool { return p.d.Owner.Claim(r.tags) == na
 
 func (p *planner) listOtherSubnets() {
 	for _, s := range p.o.subnets {
-		if !slices.ContainsFunc(p.topology.Subnets, func(listed Subnet) bool { return listed.ID == s.id }) {
+		if p.listed(s.id) == nil {
 			p.topology.Unlisted = append(p.topology.Unlisted, p.describe(s.id, s, p.o.isPublic(s)))
 		}
 	}
@@ -105,7 +104,7 @@ func (p *planner) describe(name string, s subnet, public bool) Subnet {
 	if table := p.o.effectiveTable(s.id); table != nil {
 		described.RouteTableID = table.id
 	}
-	if nat := first(p.o.nats, func(n natGateway) bool { return n.live() && n.subnetID == s.id }); nat != nil {
+	if nat := lists.First(p.o.nats, func(n natGateway) bool { return n.live() && n.subnetID == s.id }); nat != nil {
 		described.NATGatewayID = nat.id
 	}
 	return described

@@ -10,6 +10,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -43,7 +44,7 @@ func (v *vpc) findRange(cidr netip.Prefix) *addressRange {
 	if v == nil {
 		return nil
 	}
-	return first(v.ranges, func(r addressRange) bool { return r.cidr == cidr })
+	return lists.First(v.ranges, func(r addressRange) bool { return r.cidr == cidr })
 }
 
 // secondaryRanges are the spec's, less the VPC's first range.
@@ -80,13 +81,10 @@ func (p *planner) planRanges() {
 }
 
 func (p *planner) recordedRanges() []netip.Prefix {
-	var ranges []netip.Prefix
-	if p.o.vpc != nil {
-		for text := range strings.FieldsSeq(p.o.vpc.tags[naming.RangesTag]) {
-			ranges = append(ranges, prefix(text))
-		}
+	if p.o.vpc == nil {
+		return nil
 	}
-	return ranges
+	return lists.Map(strings.Fields(p.o.vpc.tags[naming.RangesTag]), prefix)
 }
 
 // recordRanges leaves out what does not fit in a tag. Such a range goes only with the VPC.
@@ -113,7 +111,7 @@ func (p *planner) recordRanges(ranges []netip.Prefix) {
 }
 
 func (p *planner) removeRange(r addressRange) {
-	switch inside := first(p.o.subnets, func(s subnet) bool { return r.cidr.Overlaps(s.cidr) }); {
+	switch inside := lists.First(p.o.subnets, func(s subnet) bool { return r.cidr.Overlaps(s.cidr) }); {
 	case inside != nil:
 		p.Note(plan.Leftovers, infrav1.InUseReason, "CIDR block %s has left the spec, and is kept while it contains subnet %s", r.cidr, inside.id)
 	case !r.usable():

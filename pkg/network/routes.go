@@ -53,7 +53,7 @@ func (p *planner) routesAreOurs(s Subnet) bool {
 	if infrav1.IsEdgeZone(s.Zone) {
 		return false
 	}
-	if have := first(p.o.subnets, func(have subnet) bool { return have.id == s.ID }); have != nil && !p.d.Owner.Owns(have.tags) {
+	if have := p.o.subnet(s.ID); have != nil && !p.d.Owner.Owns(have.tags) {
 		return false
 	}
 	table := p.o.ownTable(s.ID)

@@ -11,6 +11,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -55,7 +56,7 @@ func wantedSubnets(d Desired, o *Observed) ([]SubnetSpec, error) {
 		if found := o.find(listed); found != nil {
 			listed.CIDR = found.cidr
 		}
-		if same := first(wanted, func(s SubnetSpec) bool { return listed.CIDR.IsValid() && s.CIDR == listed.CIDR }); same != nil {
+		if same := lists.First(wanted, func(s SubnetSpec) bool { return listed.CIDR.IsValid() && s.CIDR == listed.CIDR }); same != nil {
 			same.Name, same.Tags = listed.Name, listed.Tags
 		} else {
 			wanted = append(wanted, listed)
@@ -132,7 +133,7 @@ func (p *planner) createSubnet(spec SubnetSpec, forPods bool) {
 		p.Block(SubnetsPart, infrav1.NotFoundReason, "subnet %s is not in the VPC: give it a cidrBlock and an availabilityZone to have it created", spec.Name)
 		return
 	}
-	if clash := first(p.o.subnets, func(s subnet) bool { return s.cidr.Overlaps(spec.CIDR) }); clash != nil {
+	if clash := lists.First(p.o.subnets, func(s subnet) bool { return s.cidr.Overlaps(spec.CIDR) }); clash != nil {
 		p.Block(SubnetsPart, infrav1.ConflictReason, "subnet %s (%s) overlaps %s (%s): choose another cidrBlock", spec.Name, spec.CIDR, clash.id, clash.cidr)
 		return
 	}

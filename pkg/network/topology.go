@@ -4,7 +4,10 @@ import (
 	"net/netip"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 )
 
 // Topology is the network as the other domains need to know it. An empty id means "not there yet".
@@ -49,19 +52,13 @@ func (t Topology) Usable(public bool) []Subnet {
 
 // Find looks a subnet of the VPC up by AWS's id or by its id in the spec.
 func (t Topology) Find(id string) (Subnet, bool) {
-	found := first(slices.Concat(t.Subnets, t.Unlisted), func(s Subnet) bool { return s.ID == id || s.Name == id })
-	if found == nil {
-		return Subnet{}, false
-	}
-	return *found, true
+	found := lists.First(slices.Concat(t.Subnets, t.Unlisted), func(s Subnet) bool { return s.ID == id || s.Name == id })
+	return ptr.Deref(found, Subnet{}), found != nil
 }
 
 // PrivateZones returns the zones in which machines can be placed, in order.
-func (t Topology) PrivateZones() []string {
-	var zones []string
-	for _, subnet := range t.Usable(false) {
-		zones = append(zones, subnet.Zone)
-	}
-	slices.Sort(zones)
-	return slices.Compact(zones)
+func (t Topology) PrivateZones() []string { return zonesOf(t.Usable(false)) }
+
+func zonesOf(subnets []Subnet) []string {
+	return lists.SortedSet(lists.Map(subnets, func(s Subnet) string { return s.Zone }))
 }

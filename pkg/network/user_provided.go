@@ -3,11 +3,7 @@ package network
 import (
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
-	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -34,12 +30,12 @@ func (p *planner) useProvidedVPC() {
 			p.topology = Topology{}
 			return
 		}
-		if _, repeated := p.listed(have.id); !repeated {
+		if p.listed(have.id) == nil {
 			p.topology.Subnets = append(p.topology.Subnets, p.describe(spec.Name, *have, p.o.isPublic(*have)))
 		}
 	}
 	for _, s := range p.o.subnets {
-		if _, listed := p.listed(s.id); listed {
+		if p.listed(s.id) != nil {
 			p.markSubnet(s)
 		}
 	}
@@ -53,7 +49,7 @@ func (p *planner) useProvidedVPC() {
 
 func (p *planner) usesNAT(s Subnet, nat natGateway) bool {
 	table := p.o.effectiveTable(s.ID)
-	return s.ID == nat.subnetID || table != nil && table.defaultRoute != nil && table.defaultRoute.target == nat.id
+	return s.ID == nat.subnetID || table != nil && table.defaultsTo(nat.id)
 }
 
 func (p *planner) markSubnet(s subnet) {
@@ -73,10 +69,7 @@ func (p *planner) unmarkSubnets() {
 	marker := p.d.Owner.CloudProviderTag()
 	for _, s := range p.o.subnets {
 		if s.tags[marker] == naming.Shared {
-			p.Add(plan.Change{
-				Part: SubnetsPart, Action: plan.Update, Kind: "subnet", Name: s.id, Detail: "remove tags " + marker,
-				Do: plan.EC2(cloud.EC2.DeleteTags, &ec2.DeleteTagsInput{Resources: []string{s.id}, Tags: []ec2types.Tag{{Key: &marker}}}),
-			})
+			p.TagEC2(SubnetsPart, plan.Retag{Kind: "subnet", Name: s.id, ID: s.id, Have: s.tags, Applied: naming.Tags{marker: naming.Shared}})
 		}
 	}
 }

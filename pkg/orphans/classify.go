@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -14,9 +15,9 @@ func (m *managementState) classify(place Place, r resource) (Orphan, bool) {
 		return Orphan{}, false
 	}
 	orphan := Orphan{Place: place, Kind: r.kind, ID: r.id, Name: r.name, Cluster: owner.Cluster, Namespace: owner.Namespace, Deletable: true}
-	orphan.UsedBy = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.usedBy, r.namedBy)))), func(id string) bool { return id == leaving })
+	orphan.UsedBy = slices.DeleteFunc(lists.SortedSet(slices.Concat(r.usedBy, r.namedBy)), func(id string) bool { return id == leaving })
 
-	owners := slices.DeleteFunc(slices.Clone(m.clusters), func(c *liveCluster) bool { return !c.mayOwn(owner, place) })
+	owners := lists.Filter(m.clusters, func(c *liveCluster) bool { return c.mayOwn(owner, place) })
 	switch {
 	case len(owners) == 0:
 		orphan.Reason, orphan.Doubt = "its cluster is not in this management cluster", "another management cluster may own it"

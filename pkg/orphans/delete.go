@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -21,8 +22,8 @@ const (
 // Choose returns the orphans with these ids. It fails unless all can be deleted, and nothing else uses them.
 func Choose(orphans []Orphan, ids []string) ([]Orphan, error) {
 	var errs []error
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	chosen := slices.DeleteFunc(slices.Clone(orphans), func(o Orphan) bool { return !slices.Contains(ids, o.ID) })
+	ids = lists.SortedSet(ids)
+	chosen := lists.Filter(orphans, func(o Orphan) bool { return slices.Contains(ids, o.ID) })
 	for _, id := range ids {
 		if !slices.ContainsFunc(chosen, func(o Orphan) bool { return o.ID == id }) {
 			errs = append(errs, fmt.Errorf("%s is no orphan, or does not exist: give an id from the list, and the same --region", id))
@@ -41,7 +42,7 @@ func (o Orphan) obstacle(chosen []string) error {
 	if !o.Deletable {
 		return fmt.Errorf("%s cannot be deleted now: %s", o.ID, o.Doubt)
 	}
-	if others := slices.DeleteFunc(slices.Clone(o.UsedBy), func(id string) bool { return slices.Contains(chosen, id) }); len(others) > 0 {
+	if others := lists.Without(o.UsedBy, chosen); len(others) > 0 {
 		return fmt.Errorf("%s is used by %s: delete that first, or name it too", o.ID, plan.List(others))
 	}
 	return nil

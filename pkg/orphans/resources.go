@@ -8,9 +8,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"k8s.io/utils/ptr"
 
+	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/steps"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -78,13 +80,6 @@ func (s *resourceBuilder) addEC2(r resource, tags []ec2types.Tag) {
 	s.resources = append(s.resources, r)
 }
 
-func (s *resourceBuilder) find(matches func(resource) bool) (resource, bool) {
-	if i := slices.IndexFunc(s.resources, matches); i >= 0 {
-		return s.resources[i], true
-	}
-	return resource{}, false
-}
-
 func (s *resourceBuilder) addInstances() {
 	for _, i := range s.Instances {
 		id, tags := aws.ToString(i.InstanceId), cloud.FromEC2Tags(i.Tags)
@@ -110,14 +105,14 @@ func (s *resourceBuilder) addBalancers() {
 		s.resources = append(s.resources, resource{
 			kind: balancerKind, id: arn, name: aws.ToString(b.LoadBalancerName), dnsName: aws.ToString(b.DNSName), vpc: aws.ToString(b.VpcId),
 			tags: s.TagsByARN[arn], idle: idle,
-			remove: plan.ELBv2(cloud.ELBv2.DeleteLoadBalancer, &elbv2.DeleteLoadBalancerInput{LoadBalancerArn: &arn}),
+			remove: steps.DeleteLoadBalancer("", arn),
 		})
 	}
 	for _, b := range s.Classic {
 		name := aws.ToString(b.LoadBalancerName)
 		s.resources = append(s.resources, resource{
 			kind: balancerKind, id: aws.ToString(b.DNSName), name: name, vpc: aws.ToString(b.VPCId), tags: s.ClassicTags[name], idle: idle,
-			remove: plan.ELB(cloud.ELB.DeleteLoadBalancer, &elb.DeleteLoadBalancerInput{LoadBalancerName: &name}),
+			remove: steps.DeleteLoadBalancer(name, ""),
 		})
 	}
 }
@@ -130,8 +125,8 @@ func (s *resourceBuilder) addTargetGroups() {
 			idle: plan.Unless(len(g.LoadBalancerArns) > 0, "no listener forwards to it"), usedBy: g.LoadBalancerArns,
 			remove: plan.ELBv2(cloud.ELBv2.DeleteTargetGroup, &elbv2.DeleteTargetGroupInput{TargetGroupArn: &arn}),
 		}
-		if balancer, found := s.find(func(b resource) bool { return slices.Contains(g.LoadBalancerArns, b.id) }); found {
-			r.balancers = []resource{balancer}
+		if balancer := lists.First(s.resources, func(b resource) bool { return slices.Contains(g.LoadBalancerArns, b.id) }); balancer != nil {
+			r.balancers = []resource{*balancer}
 		}
 		s.resources = append(s.resources, r)
 	}
@@ -165,10 +160,10 @@ func (s *resourceBuilder) ownerOfInterface(eni ec2types.NetworkInterface) string
 		return cmp.Or(s.userOf[id], leaving)
 	case cloud.IsELBInterface(eni):
 		name := strings.TrimPrefix(aws.ToString(eni.Description), "ELB ") // a classic name, or the end of an ARN
-		balancer, _ := s.find(func(r resource) bool {
+		balancer := lists.First(s.resources, func(r resource) bool {
 			return r.kind == balancerKind && (r.name == name || strings.HasSuffix(r.id, ":loadbalancer/"+name))
 		})
-		return cmp.Or(balancer.id, leaving)
+		return cmp.Or(ptr.Deref(balancer, resource{}).id, leaving)
 	case eni.Attachment != nil && aws.ToString(eni.Attachment.InstanceId) != "":
 		return cmp.Or(s.userOf[*eni.Attachment.InstanceId], *eni.Attachment.InstanceId)
 	}

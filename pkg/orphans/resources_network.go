@@ -2,15 +2,15 @@ package orphans
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/aws/smithy-go"
 
+	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/steps"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -44,13 +44,13 @@ func (s *resourceBuilder) addAddresses() {
 			remove: plan.EC2(cloud.EC2.ReleaseAddress, &ec2.ReleaseAddressInput{AllocationId: address.AllocationId}),
 		}
 		// A NAT gateway has its address before the association shows.
-		natIndex := slices.IndexFunc(s.NATs, func(nat ec2types.NatGateway) bool {
+		nat := lists.First(s.NATs, func(nat ec2types.NatGateway) bool {
 			return isLive(nat) && slices.ContainsFunc(nat.NatGatewayAddresses, func(a ec2types.NatGatewayAddress) bool { return aws.ToString(a.AllocationId) == r.id })
 		})
 		eni := aws.ToString(address.NetworkInterfaceId)
 		switch {
-		case natIndex >= 0:
-			r.usedBy, r.vpc = []string{aws.ToString(s.NATs[natIndex].NatGatewayId)}, aws.ToString(s.NATs[natIndex].VpcId)
+		case nat != nil:
+			r.usedBy, r.vpc = []string{aws.ToString(nat.NatGatewayId)}, aws.ToString(nat.VpcId)
 		case address.AssociationId == nil:
 			r.idle = "it is associated with nothing"
 		default:
@@ -70,16 +70,8 @@ func (s *resourceBuilder) addEndpoints() {
 		if strings.HasPrefix(strings.ToLower(string(endpoint.State)), "delet") {
 			continue
 		}
-		remove := func(ctx context.Context, clients plan.AWS) error {
-			out, err := clients.EC2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{id}})
-			if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
-				return err
-			}
-			failure := out.Unsuccessful[0].Error
-			return &smithy.GenericAPIError{Code: aws.ToString(failure.Code), Message: aws.ToString(failure.Message)}
-		}
-		others := slices.DeleteFunc(slices.Clone(s.users[vpc]), func(user string) bool { return slices.Contains(endpoint.NetworkInterfaceIds, user) })
-		s.addEC2(resource{kind: "VPC endpoint", id: id, vpc: vpc, usedBy: others, remove: remove}, endpoint.Tags)
+		others := lists.Without(s.users[vpc], endpoint.NetworkInterfaceIds)
+		s.addEC2(resource{kind: "VPC endpoint", id: id, vpc: vpc, usedBy: others, remove: steps.DeleteVPCEndpoint(id)}, endpoint.Tags)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/network"
 	"example.com/ballast/v3/pkg/plan"
@@ -96,7 +97,7 @@ func Desire(owner naming.Owner, spec *infrav1.AWSClusterSpec, tags naming.UserTa
 		d.desireDirectRules(spec.ControlPlaneLoadBalancer, topology, apiPort)
 	}
 	if leaving := topology.NATAddressesLeaving; len(leaving) > 0 {
-		topology.NATAddresses = slices.DeleteFunc(slices.Clone(topology.NATAddresses), func(ip netip.Addr) bool { return slices.Contains(leaving, ip) })
+		topology.NATAddresses = lists.Without(topology.NATAddresses, leaving)
 		topology.NATAddressesLeaving = nil
 		d.afterNATRemoval = Desire(owner, spec, tags, topology, apiPort).rules
 	}
@@ -115,7 +116,7 @@ func (d *Desired) desireMachineRules(spec infrav1.NetworkSpec, topology network.
 	d.allow(controlPlaneRole, "etcd", tcp(2379), controlPlane)
 	d.allow(controlPlaneRole, "etcd peer", tcp(2380), controlPlane)
 
-	nodePortSources := fromCIDRs(spec.NodePortIngressRuleCIDRBlocks)
+	nodePortSources := lists.Map(spec.NodePortIngressRuleCIDRBlocks, fromCIDR)
 	if len(nodePortSources) == 0 {
 		nodePortSources = []source{{cidr: anywhere}}
 	}
@@ -143,7 +144,7 @@ func (d *Desired) desireBastionRules(spec infrav1.Bastion) {
 	d.allow(nodeRole, "SSH", ssh, source{role: bastionRole})
 	if !spec.DisableIngressRules {
 		// The default list contains ::/0, which means nothing in a VPC without IPv6.
-		d.allow(bastionRole, "SSH", ssh, slices.DeleteFunc(fromCIDRs(spec.AllowedCIDRBlocks), func(s source) bool { return s.cidr.Addr().Is6() })...)
+		d.allow(bastionRole, "SSH", ssh, slices.DeleteFunc(lists.Map(spec.AllowedCIDRBlocks, fromCIDR), func(s source) bool { return s.cidr.Addr().Is6() })...)
 	}
 }
 
@@ -218,7 +219,7 @@ func (d *Desired) desireTargetRules(spec *infrav1.LoadBalancerSpec, topology net
 func (d *Desired) allowListed(role Role, rules []infrav1.IngressRule, topology network.Topology) {
 	for _, r := range rules {
 		d.listed[role] = true
-		sources := fromCIDRs(slices.Concat(r.CIDRBlocks, r.IPv6CIDRBlocks))
+		sources := lists.Map(slices.Concat(r.CIDRBlocks, r.IPv6CIDRBlocks), fromCIDR)
 		for _, id := range r.SourceSecurityGroupIDs {
 			sources = append(sources, source{groupID: id})
 		}
@@ -235,18 +236,6 @@ func (d *Desired) allowListed(role Role, rules []infrav1.IngressRule, topology n
 	}
 }
 
-func fromCIDRs(cidrs []string) []source {
-	var sources []source
-	for _, cidr := range cidrs {
-		sources = append(sources, fromCIDR(cidr))
-	}
-	return sources
-}
-
 func fromNAT(topology network.Topology) []source {
-	var sources []source
-	for _, ip := range topology.NATAddresses {
-		sources = append(sources, source{cidr: netip.PrefixFrom(ip, ip.BitLen())})
-	}
-	return sources
+	return lists.Map(topology.NATAddresses, func(ip netip.Addr) source { return source{cidr: netip.PrefixFrom(ip, ip.BitLen())} })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -52,14 +53,7 @@ func ObserveForTeardown(ctx context.Context, reader cloud.Reader, t Teardown) (*
 	return o, err
 }
 
-func (o *Observed) find(matches func(group) bool) *group {
-	if i := slices.IndexFunc(o.groups, matches); i >= 0 {
-		return &o.groups[i]
-	}
-	return nil
-}
-
 // named ignores case, as AWS does when it checks that a name is free.
 func (o *Observed) named(name string) *group {
-	return o.find(func(g group) bool { return strings.EqualFold(g.name, name) })
+	return lists.First(o.groups, func(g group) bool { return strings.EqualFold(g.name, name) })
 }

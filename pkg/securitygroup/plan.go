@@ -8,6 +8,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -87,7 +88,7 @@ func (p *planner) removeDuplicates() {
 func (p *planner) remove(g group) {
 	p.Add(plan.Change{
 		Part: plan.Leftovers, Action: plan.Delete, Kind: kind, Name: g.name,
-		Needs: plan.Unless(p.o.find(func(other group) bool { return other.id != g.id && other.names(g) }) == nil, "the rules that name "+g.id+" to be revoked"),
+		Needs: plan.Unless(lists.First(p.o.groups, func(other group) bool { return other.id != g.id && other.names(g) }) == nil, "the rules that name "+g.id+" to be revoked"),
 		Do:    plan.EC2(cloud.EC2.DeleteSecurityGroup, &ec2.DeleteSecurityGroupInput{GroupId: &g.id}),
 	})
 }
@@ -97,7 +98,7 @@ func (p *planner) useOverride(role Role, id string) {
 		p.Note(EnforcedPart, infrav1.ConflictReason, "security group %s of spec.network.securityGroupOverrides.%s is never edited: "+
 			"add the spec's rules for that role to it by hand, and remove them from the spec", id, role)
 	}
-	if g := p.o.find(func(g group) bool { return g.id == id }); g != nil {
+	if g := lists.First(p.o.groups, func(g group) bool { return g.id == id }); g != nil {
 		p.groups[role] = infrav1.SecurityGroupStatus{ID: g.id, Name: g.name}
 		return
 	}
@@ -141,7 +142,7 @@ func (p *planner) ownGroup(names []string) *group {
 		}
 	}
 	// Any group of ours under its second name shows that the first names belong to a cluster of the same name.
-	underSecondName := p.o.find(func(g group) bool {
+	underSecondName := lists.First(p.o.groups, func(g group) bool {
 		return p.d.Owner.Claim(g.tags) == naming.Ours && g.name == p.d.Owner.SecurityGroupNames(g.tags[naming.RoleTag])[1]
 	})
 	if g := p.o.named(names[0]); g != nil && p.d.MayClaim && underSecondName == nil && p.d.Owner.Owns(g.tags) {

@@ -10,6 +10,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/pkg/cloud"
 )
 
 var anywhere = netip.MustParsePrefix("0.0.0.0/0")
@@ -112,10 +113,7 @@ func permissions(rules []rule) []ec2types.IpPermission {
 		if r.traffic.hasPorts() {
 			p.FromPort, p.ToPort = &r.traffic.from, &r.traffic.to
 		}
-		var description *string
-		if r.description != "" {
-			description = &r.description
-		}
+		description := cloud.Optional(r.description)
 		switch s := r.source; {
 		case s.groupID != "":
 			p.UserIdGroupPairs = []ec2types.UserIdGroupPair{{GroupId: &s.groupID, Description: description}}

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -37,7 +38,7 @@ func (p *planner) planRules(role Role, g group) []plan.Change {
 		return r.source.role == bastionRole || r.source.groupID != "" && r.source.groupID == p.groups[bastionRole].ID
 	}
 	p.authorize(partOf(role), g, slices.DeleteFunc(slices.Clone(missing), fromBastion))
-	p.authorize(partOf(bastionRole), g, slices.DeleteFunc(missing, func(r rule) bool { return !fromBastion(r) }))
+	p.authorize(partOf(bastionRole), g, lists.Filter(missing, fromBastion))
 	if p.d.incomplete && p.d.awaitsNAT[role] {
 		p.Add(plan.Change{Part: Part, Action: plan.Create, Kind: rulesKind, Name: "of " + g.name, Detail: "from the new NAT gateways", Needs: natAddresses})
 	}
@@ -131,7 +132,7 @@ func (r rule) covers(other rule) bool {
 }
 
 func matching(rules []rule, wanted permit) []rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return r.permit != wanted })
+	return lists.Filter(rules, func(r rule) bool { return r.permit == wanted })
 }
 
 func revoke(g group, rules []rule) plan.Change {
@@ -148,10 +149,4 @@ func revokeEgress(g group, rules []rule, detail string) plan.Change {
 	}
 }
 
-func describe(rules []rule) string {
-	texts := make([]string, len(rules))
-	for i, r := range rules {
-		texts[i] = r.String()
-	}
-	return strings.Join(texts, ", ")
-}
+func describe(rules []rule) string { return strings.Join(lists.Map(rules, rule.String), ", ") }

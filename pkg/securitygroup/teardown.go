@@ -9,6 +9,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -40,7 +41,7 @@ func (t Teardown) covers(g group) bool { return t.Covers(g.id, g.tags) }
 // PlanTeardown returns the changes that remove our groups. They keep their rules while anything uses them.
 func PlanTeardown(t Teardown, o *Observed) plan.Plan {
 	var p plan.Plan
-	ours := slices.DeleteFunc(slices.Clone(o.groups), func(g group) bool { return !t.covers(g) })
+	ours := lists.Filter(o.groups, t.covers)
 	if inUse(&p, ours, o.interfaces) {
 		return p
 	}
@@ -53,7 +54,7 @@ func PlanTeardown(t Teardown, o *Observed) plan.Plan {
 		}
 	}
 	for _, g := range ours {
-		if other := o.find(func(other group) bool { return !t.covers(other) && other.names(g) }); other != nil {
+		if other := lists.First(o.groups, func(other group) bool { return !t.covers(other) && other.names(g) }); other != nil {
 			p.Block(Part, infrav1.InUseReason, "a rule of security group %s (%s) names %s: revoke it to go on", other.id, other.name, g.id)
 			continue
 		}
@@ -88,7 +89,7 @@ func inUse(p *plan.Plan, groups []group, interfaces []ec2types.NetworkInterface)
 
 // rulesNaming returns the rules that name one of these groups, and so keep it from being deleted.
 func rulesNaming(rules []rule, groups []group) []rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return !hasID(groups, r.source.groupID) })
+	return lists.Filter(rules, func(r rule) bool { return hasID(groups, r.source.groupID) })
 }
 
 func (g group) names(other group) bool {

@@ -4,6 +4,7 @@ package services
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,10 +100,7 @@ func (t Teardown) namesBalancer(b balancer) bool {
 
 // namedGroups returns the ids of the security groups in the spec.
 func (t Teardown) namedGroups() []string {
-	var ids []string
-	for _, id := range t.Spec.Network.SecurityGroupOverrides {
-		ids = append(ids, id)
-	}
+	ids := slices.Collect(maps.Values(t.Spec.Network.SecurityGroupOverrides))
 	rules := slices.Concat(t.Spec.Network.AdditionalControlPlaneIngressRules, t.Spec.Network.AdditionalNodeIngressRules)
 	for _, spec := range t.balancerSpecs() {
 		ids, rules = append(ids, spec.AdditionalSecurityGroups...), append(rules, spec.IngressRules...)

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -21,20 +22,20 @@ type leftovers struct {
 func findLeftovers(t Teardown, o *Observed) leftovers {
 	named := t.namedGroups()
 	return leftovers{
-		balancers: only(o.balancers, func(b balancer) bool {
+		balancers: lists.Filter(o.balancers, func(b balancer) bool {
 			return !t.namesBalancer(b) && (t.isForService(b.tags) || b.arn == "" && t.isMarked(b.tags))
 		}),
-		targetGroups: only(o.targetGroups, func(g targetGroup) bool { return t.isForService(g.tags) }),
-		groups:       only(o.groups, func(g group) bool { return t.isMarked(g.tags) && g.name != "default" && !slices.Contains(named, g.id) }),
+		targetGroups: lists.Filter(o.targetGroups, func(g targetGroup) bool { return t.isForService(g.tags) }),
+		groups:       lists.Filter(o.groups, func(g group) bool { return t.isMarked(g.tags) && g.name != "default" && !slices.Contains(named, g.id) }),
 	}
 }
 
 // selectedBy returns those that the tasks delete. Classic load balancers go whatever those are, as they do under CAPA.
 func (l leftovers) selectedBy(tasks []string, o *Observed) leftovers {
-	selected := leftovers{balancers: only(l.balancers, func(b balancer) bool { return b.arn == "" || slices.Contains(tasks, balancersTask) })}
+	selected := leftovers{balancers: lists.Filter(l.balancers, func(b balancer) bool { return b.arn == "" || slices.Contains(tasks, balancersTask) })}
 	if slices.Contains(tasks, targetGroupsTask) {
 		staying := selected.staying(o)
-		selected.targetGroups = only(l.targetGroups, func(g targetGroup) bool { return !servesAny(g, staying) })
+		selected.targetGroups = lists.Filter(l.targetGroups, func(g targetGroup) bool { return !servesAny(g, staying) })
 	}
 	if slices.Contains(tasks, groupsTask) {
 		selected.groups = l.groups
@@ -44,7 +45,7 @@ func (l leftovers) selectedBy(tasks []string, o *Observed) leftovers {
 
 // staying returns the VPC's other load balancers.
 func (l leftovers) staying(o *Observed) []balancer {
-	return only(o.balancers, func(b balancer) bool {
+	return lists.Filter(o.balancers, func(b balancer) bool {
 		return !slices.ContainsFunc(l.balancers, func(listed balancer) bool { return listed.name == b.name && listed.arn == b.arn })
 	})
 }
@@ -100,8 +101,4 @@ func sameNamedCluster(t Teardown, o *Observed) string {
 		return ""
 	}
 	return slices.Min(signs)
-}
-
-func only[T any](list []T, matches func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !matches(item) })
 }

@@ -2,12 +2,13 @@ package services
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -101,17 +102,11 @@ func (o *Observed) readClassic(ctx context.Context, reader cloud.Reader, vpcID s
 	if err != nil {
 		return err
 	}
-	var names []string
-	for _, b := range all {
-		if aws.ToString(b.VPCId) == vpcID {
-			names = append(names, aws.ToString(b.LoadBalancerName))
-		}
-	}
+	inVPC := lists.Filter(all, func(b elbtypes.LoadBalancerDescription) bool { return aws.ToString(b.VPCId) == vpcID })
+	names := lists.Map(inVPC, func(b elbtypes.LoadBalancerDescription) string { return aws.ToString(b.LoadBalancerName) })
 	tags, err := reader.ClassicTags(ctx, names)
-	for _, b := range all {
-		if name := aws.ToString(b.LoadBalancerName); slices.Contains(names, name) {
-			o.balancers = append(o.balancers, balancer{name: name, dnsName: aws.ToString(b.DNSName), tags: tags[name]})
-		}
+	for i, name := range names {
+		o.balancers = append(o.balancers, balancer{name: name, dnsName: aws.ToString(inVPC[i].DNSName), tags: tags[name]})
 	}
 	return err
 }

@@ -7,10 +7,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/steps"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
 	"example.com/ballast/v3/pkg/plan"
@@ -40,7 +41,7 @@ func Plan(t Teardown, o *Observed) plan.Plan {
 		return p
 	}
 	selected := all.selectedBy(tasks, o)
-	if kept := only(all.names(), func(name string) bool { return !slices.Contains(selected.names(), name) }); len(kept) > 0 {
+	if kept := lists.Without(all.names(), selected.names()); len(kept) > 0 {
 		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "left by Services, and kept because their deletion is switched off or their load balancer stays: %s", plan.List(kept))
 	}
 	deleteBalancers(&p, selected)
@@ -50,12 +51,11 @@ func Plan(t Teardown, o *Observed) plan.Plan {
 
 func deleteBalancers(p *plan.Plan, selected leftovers) {
 	for _, b := range selected.balancers {
-		step := plan.ELBv2(cloud.ELBv2.DeleteLoadBalancer, &elbv2.DeleteLoadBalancerInput{LoadBalancerArn: &b.arn})
 		kind := "load balancer"
 		if b.arn == "" {
-			kind, step = "classic load balancer", plan.ELB(cloud.ELB.DeleteLoadBalancer, &elb.DeleteLoadBalancerInput{LoadBalancerName: &b.name})
+			kind = "classic load balancer"
 		}
-		p.Add(plan.Change{Part: loadbalancer.Part, Action: plan.Delete, Kind: kind, Name: b.name, Detail: ofService, Do: step})
+		p.Add(plan.Change{Part: loadbalancer.Part, Action: plan.Delete, Kind: kind, Name: b.name, Detail: ofService, Do: steps.DeleteLoadBalancer(b.name, b.arn)})
 	}
 	for _, g := range selected.targetGroups {
 		p.Add(plan.Change{

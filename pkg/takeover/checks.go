@@ -11,15 +11,13 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/plan"
 )
 
 func (s Switch) check(p *Procedure, shared, lacking []*kind) {
 	for _, k := range lacking {
-		var names []string
-		for i := range k.objects {
-			names = append(names, describe(&k.objects[i]))
-		}
+		names := lists.Map(k.objects, func(object unstructured.Unstructured) string { return describe(&object) })
 		if len(names) > 0 {
 			p.Obstacles = append(p.Obstacles, "Ballast lacks the kind of "+plan.List(names)+": move those clusters to another management cluster")
 		}

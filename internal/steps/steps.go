@@ -1,0 +1,35 @@
+// Package steps has the deletions that several domains make.
+package steps
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
+	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/smithy-go"
+
+	"example.com/ballast/v3/pkg/cloud"
+	"example.com/ballast/v3/pkg/plan"
+)
+
+// DeleteLoadBalancer deletes a load balancer by its ARN, or a classic one, which has none, by its name.
+func DeleteLoadBalancer(name, arn string) plan.Step {
+	if arn == "" {
+		return plan.ELB(cloud.ELB.DeleteLoadBalancer, &elb.DeleteLoadBalancerInput{LoadBalancerName: &name})
+	}
+	return plan.ELBv2(cloud.ELBv2.DeleteLoadBalancer, &elbv2.DeleteLoadBalancerInput{LoadBalancerArn: &arn})
+}
+
+// DeleteVPCEndpoint also checks the reply, which is where this call reports its failures.
+func DeleteVPCEndpoint(id string) plan.Step {
+	return func(ctx context.Context, clients plan.AWS) error {
+		out, err := clients.EC2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{id}})
+		if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
+			return err
+		}
+		failure := out.Unsuccessful[0].Error
+		return &smithy.GenericAPIError{Code: aws.ToString(failure.Code), Message: aws.ToString(failure.Message)}
+	}
+}
