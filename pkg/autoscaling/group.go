@@ -84,12 +84,12 @@ func (p *planner) planGroup() {
 		input.VPCZoneIdentifier = new(strings.Join(p.in.subnets, ","))
 		details = append(details, "subnets "+*input.VPCZoneIdentifier)
 	}
-	template, mixed := p.launchSource()
-	if wanted := describeSource(template, mixed); wanted != describeSource(g.LaunchTemplate, g.MixedInstancesPolicy) {
+	if !p.followsTemplate() {
 		if p.since == nil { // AWS checks the two against each other
 			p.Depend(GroupPart, "the launch template")
 		} else {
-			input.LaunchTemplate, input.MixedInstancesPolicy, details = template, mixed, append(details, wanted)
+			input.LaunchTemplate, input.MixedInstancesPolicy = p.launchSource()
+			details = append(details, newSource(input.LaunchTemplate, input.MixedInstancesPolicy).String())
 		}
 	}
 	if len(details) > 0 {

@@ -82,9 +82,10 @@ func (p *planner) planHook(want asgtypes.LifecycleHookSpecification, have *asgty
 		}
 		change.Action = plan.Update
 		for i := range had {
-			if had[i] != "" && wants[i] == "" && change.Needs == "" { // an update keeps what it is not sent
+			if had[i] != "" && wants[i] == "" { // an update keeps what it is not sent
 				p.deleteHook(change.Name, "to make it anew without its notification settings")
 				change.Action, change.Needs = plan.Create, "the old hook to be deleted"
+				break
 			}
 		}
 	}

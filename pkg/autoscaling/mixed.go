@@ -3,6 +3,7 @@ package autoscaling
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 )
 
@@ -47,20 +49,35 @@ func withDefaults(stated *asgtypes.InstancesDistribution) *asgtypes.InstancesDis
 	}
 }
 
-// describeSource words all of a launch source that the spec decides, so that two with the same words are equal.
-func describeSource(template *asgtypes.LaunchTemplateSpecification, mixed *asgtypes.MixedInstancesPolicy) string {
-	var mixture string
+// source is all that the spec decides of what a group launches from, in a form that can be compared.
+type source struct {
+	templateID, version string
+	// instanceTypes and distribution are set only for a mixed instances policy.
+	instanceTypes []string
+	distribution  *asgtypes.InstancesDistribution
+}
+
+func newSource(template *asgtypes.LaunchTemplateSpecification, mixed *asgtypes.MixedInstancesPolicy) (s source) {
 	if mixed != nil && mixed.LaunchTemplate != nil {
-		var types []string
-		for _, override := range mixed.LaunchTemplate.Overrides {
-			types = append(types, aws.ToString(override.InstanceType))
-		}
-		share := withDefaults(mixed.InstancesDistribution)
-		template, mixture = mixed.LaunchTemplate.LaunchTemplateSpecification, fmt.Sprintf(" as %v, with %d and then %d%% on demand (%s) and the rest spot (%s)",
-			types, *share.OnDemandBaseCapacity, *share.OnDemandPercentageAboveBaseCapacity, *share.OnDemandAllocationStrategy, *share.SpotAllocationStrategy)
+		template, s.distribution = mixed.LaunchTemplate.LaunchTemplateSpecification, withDefaults(mixed.InstancesDistribution)
+		s.instanceTypes = lists.Map(mixed.LaunchTemplate.Overrides, func(o asgtypes.LaunchTemplateOverrides) string { return aws.ToString(o.InstanceType) })
 	}
-	if template == nil {
-		return ""
+	if template != nil {
+		s.templateID, s.version = aws.ToString(template.LaunchTemplateId), aws.ToString(template.Version)
 	}
-	return "launch from " + aws.ToString(template.LaunchTemplateId) + " " + aws.ToString(template.Version) + mixture
+	return s
+}
+
+func (s source) String() string {
+	text := "launch from " + s.templateID + " " + s.version
+	if share := s.distribution; share != nil {
+		text += fmt.Sprintf(" as %v, with %d and then %d%% on demand (%s) and the rest spot (%s)", s.instanceTypes,
+			*share.OnDemandBaseCapacity, *share.OnDemandPercentageAboveBaseCapacity, *share.OnDemandAllocationStrategy, *share.SpotAllocationStrategy)
+	}
+	return text
+}
+
+// followsTemplate reports whether the group launches from what the spec asks for.
+func (p *planner) followsTemplate() bool {
+	return reflect.DeepEqual(newSource(p.launchSource()), newSource(p.o.group.LaunchTemplate, p.o.group.MixedInstancesPolicy))
 }

@@ -82,10 +82,6 @@ func (p *planner) planRefresh() {
 	}
 }
 
-func (p *planner) followsTemplate() bool {
-	return describeSource(p.launchSource()) == describeSource(p.o.group.LaunchTemplate, p.o.group.MixedInstancesPolicy)
-}
-
 // startRefresh does not skip instances that match, since a rotated token would soon make none match.
 func (p *planner) startRefresh(needs string) {
 	spec := ptr.Deref(p.d.Spec.RefreshPreferences, expv1.RefreshPreferences{})

@@ -14,7 +14,7 @@ func (m *managementState) classify(place Place, r resource) (Orphan, bool) {
 	if !tagged || m.needs(r) {
 		return Orphan{}, false
 	}
-	orphan := Orphan{Place: place, Kind: r.kind, ID: r.id, Name: r.name, Cluster: owner.Cluster, Namespace: owner.Namespace, Deletable: true}
+	orphan := Orphan{Place: place, Kind: string(r.kind), ID: r.id, Name: r.name, Cluster: owner.Cluster, Namespace: owner.Namespace, Deletable: true}
 	orphan.UsedBy = slices.DeleteFunc(lists.SortedSet(slices.Concat(r.usedBy, r.namedBy)), func(id string) bool { return id == leaving })
 
 	owners := lists.Filter(m.clusters, func(c *liveCluster) bool { return c.mayOwn(owner, place) })

@@ -18,23 +18,28 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-const (
-	instanceKind    = "instance"
-	poolKind        = "Auto Scaling group"
-	templateKind    = "launch template"
-	balancerKind    = "load balancer"
-	targetGroupKind = "target group"
-	addressKind     = "Elastic IP"
-	groupKind       = "security group"
+// kind is a type of AWS resource.
+type kind string
 
-	// leaving stands for a user that will go by itself.
-	leaving = "something that is being deleted"
+// The kinds that have rules of their own.
+const (
+	instanceKind    kind = "instance"
+	poolKind        kind = "Auto Scaling group"
+	templateKind    kind = "launch template"
+	balancerKind    kind = "load balancer"
+	targetGroupKind kind = "target group"
+	addressKind     kind = "Elastic IP"
+	groupKind       kind = "security group"
 )
+
+// leaving stands for a user that will go by itself.
+const leaving = "something that is being deleted"
 
 // resource is anything in a place, tagged or not.
 type resource struct {
-	kind, id, name, dnsName, vpc string
-	tags                         naming.Tags
+	kind                   kind
+	id, name, dnsName, vpc string
+	tags                   naming.Tags
 	// idle says why it does nothing, unless an object names it.
 	idle string
 	// usedBy have to be gone before it is touched. namedBy are security groups whose rules name it.
