@@ -1,0 +1,124 @@
+package membership_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"example.com/ballast/v3/pkg/cloud"
+	"example.com/ballast/v3/pkg/membership"
+	"example.com/ballast/v3/pkg/plan"
+	"example.com/ballast/v3/test/account"
+	"example.com/ballast/v3/test/fakeaws"
+)
+
+func TestMembership(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Membership")
+}
+
+var (
+	ctx     = context.Background()
+	aws     *account.Account
+	clients *cloud.Clients
+	vpc     account.VPC
+	aliases map[string]string
+	desired membership.Desired
+	// a, b and c are running instances with public addresses, in the order of their ids.
+	a, b, c string
+)
+
+var _ = BeforeEach(func() {
+	aws = account.New()
+	clients = cloud.NewClients(aws.Fake.InProcessConfig(fakeaws.DefaultRegion), nil)
+	vpc = aws.NewVPC()
+	ids := []string{run(true), run(true), run(true)}
+	slices.Sort(ids)
+	a, b, c = ids[0], ids[1], ids[2]
+	aliases = map[string]string{a: "a", b: "b", c: "c", vpc.ID: "vpc-1"}
+	desired = membership.Desired{VPCID: vpc.ID, Now: aws.Clock.Now}
+})
+
+func run(publicIP bool) (id string) {
+	return *account.Must(aws.EC2.RunInstances(ctx, &ec2.RunInstancesInput{
+		MinCount: new(int32(1)), MaxCount: new(int32(1)), ImageId: new(aws.Fake.AddImage(fakeaws.Image{Name: "node"})), InstanceType: "m5.large",
+		NetworkInterfaces: []types.InstanceNetworkInterfaceSpecification{{DeviceIndex: new(int32(0)), SubnetId: &vpc.Public[0], AssociatePublicIpAddress: &publicIP}},
+	})).Instances[0].InstanceId
+}
+
+func stop(id string) {
+	account.Must(aws.EC2.StopInstances(ctx, &ec2.StopInstancesInput{InstanceIds: []string{id}}))
+}
+
+// members adds machines in one phase, and returns the last for further edits.
+func members(phase membership.Phase, ids ...string) *membership.Member {
+	for _, id := range ids {
+		desired.Members = append(desired.Members, membership.Member{InstanceID: id, Phase: phase})
+	}
+	return &desired.Members[len(desired.Members)-1]
+}
+
+func serving(ids ...string) *membership.Member { return members(membership.Serving, ids...) }
+func leaving(ids ...string) *membership.Member { return members(membership.Leaving, ids...) }
+func gone(ids ...string) *membership.Member    { return members(membership.Gone, ids...) }
+
+func newApplier() *plan.Applier {
+	return &plan.Applier{Clients: clients, Ledger: plan.NewLedger(aws.Clock, plan.DefaultReadLag), Report: &plan.Report{}, Applied: func(plan.Change) {}}
+}
+
+// withAliases replaces the ids that the fake made up with the names that the specs know them by.
+func withAliases(line string) string {
+	for id, alias := range aliases {
+		line = strings.ReplaceAll(line, id, alias)
+	}
+	return line
+}
+
+// summary words a plan, one line for each change and then one for each blocker.
+func summary(p plan.Plan) []string {
+	lines := []string{}
+	for _, change := range p.Changes {
+		line := fmt.Sprintf("%s: %s", change.Part, change)
+		if change.Needs != "" {
+			line += " (needs " + change.Needs + ")"
+		}
+		lines = append(lines, withAliases(line))
+	}
+	severities := map[plan.Severity]string{plan.Noted: "noted", plan.Dependent: "dependent", plan.Waiting: "waiting", plan.Blocked: "blocked", plan.Stalled: "stalled"}
+	for _, blocker := range p.Holds {
+		lines = append(lines, withAliases(fmt.Sprintf("%s %s, %s: %s", blocker.Part, severities[blocker.Severity], blocker.Reason, blocker.Message)))
+	}
+	return lines
+}
+
+// expectPlan compares a plan with its summary. It then makes the changes that are ready, and expects that the next plan
+// repeats none of them.
+func expectPlan(planner func() plan.Plan, want []string) {
+	GinkgoHelper()
+	aws.Fake.ResetCalls()
+	p := planner()
+	Expect(summary(p)).To(HaveExactElements(want))
+	Expect(aws.Written()).To(BeEmpty(), "planning wrote to AWS")
+	for _, made := range apply(p) {
+		Expect(planner().Changes).NotTo(ContainElement(WithTransform(plan.Change.String, Equal(made))))
+	}
+}
+
+// apply makes the changes that need nothing first, and returns them in words.
+func apply(p plan.Plan) (made []string) {
+	GinkgoHelper()
+	for _, change := range p.Changes {
+		if change.Needs == "" {
+			Expect(change.Do(ctx, plan.AWS{Clients: clients})).To(Succeed(), "cannot %s", change)
+			made = append(made, change.String())
+		}
+	}
+	return made
+}
