@@ -46,6 +46,7 @@ type Cluster struct {
 
 	sandbox *Sandbox
 	dir     string
+	etcdURL string
 	// certificate is the one loopback certificate that the API server and every webhook serve.
 	certificate []byte
 }
@@ -63,13 +64,13 @@ func (s *Sandbox) startCluster(ctx context.Context, name string) (*Cluster, erro
 		return nil, err
 	}
 
-	etcdURL := "http://" + address(etcdPort)
+	c.etcdURL = "http://" + address(etcdPort)
 	s.onClose(func() { _ = os.RemoveAll(c.path("etcd")) })
-	if _, err := c.runAsset("etcd", "--data-dir="+c.path("etcd"), "--listen-client-urls="+etcdURL,
-		"--advertise-client-urls="+etcdURL, "--listen-peer-urls=http://"+address(peerPort)); err != nil {
+	if _, err := c.runAsset("etcd", "--data-dir="+c.path("etcd"), "--listen-client-urls="+c.etcdURL,
+		"--advertise-client-urls="+c.etcdURL, "--listen-peer-urls=http://"+address(peerPort)); err != nil {
 		return nil, err
 	}
-	apiServer, err := c.runAsset("kube-apiserver", "--etcd-servers="+etcdURL, fmt.Sprint("--secure-port=", apiPort),
+	apiServer, err := c.runAsset("kube-apiserver", "--etcd-servers="+c.etcdURL, fmt.Sprint("--secure-port=", apiPort),
 		"--bind-address="+loopback, "--advertise-address="+loopback, "--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=10.96.0.0/24", "--cert-dir="+c.dir,
 		"--tls-cert-file="+c.path("tls.crt"), "--tls-private-key-file="+c.path("tls.key"),

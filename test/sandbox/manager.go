@@ -136,13 +136,17 @@ func get(ctx context.Context, httpClient *http.Client, url string) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
+	return send(httpClient, request)
+}
+
+func send(httpClient *http.Client, request *http.Request) ([]byte, error) {
 	response, err := httpClient.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", url, response.Status)
+		return nil, fmt.Errorf("%s answered %s", request.URL, response.Status)
 	}
 	return io.ReadAll(response.Body)
 }

@@ -73,7 +73,7 @@ func (s *Sandbox) ballastProvider(ctx context.Context) (provider, error) {
 		return provider{}, err
 	}
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, kustomize, "build", filepath.Join(s.root, "config", "default"))
+	cmd := exec.CommandContext(ctx, kustomize, "build", filepath.Join(s.ballastTree, "config", "default"))
 	cmd.Stderr = &stderr
 	text, err := cmd.Output()
 	if err != nil {
@@ -86,7 +86,7 @@ func (s *Sandbox) ballastProvider(ctx context.Context) (provider, error) {
 
 // ballastProgram is bin/manager, unless BALLAST_MANAGER names another build in bin/.
 func (s *Sandbox) ballastProgram() (string, error) {
-	return s.built(cmp.Or(os.Getenv("BALLAST_MANAGER"), "manager"))
+	return builtIn(s.ballastTree, cmp.Or(os.Getenv("BALLAST_MANAGER"), "manager"))
 }
 
 func ballastFlags() []string {

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type Options struct {
 	RealInstances bool
 	// Clusterctl, if set, installs each management cluster from a release, and not from config/default.
 	Clusterctl *Clusterctl
+	// BallastTree, if set, is another source tree, whose config/default and bin/manager are used in place of this one's.
+	BallastTree string
 	// Bare installs Cluster API's kinds, but runs neither its managers nor Kubernetes' own controllers.
 	Bare bool
 	// Progress, if set, gets a line for each step of the start.
@@ -45,13 +48,14 @@ type Sandbox struct {
 	// Manager is Ballast's manager.
 	Manager *Manager
 
-	root       string
-	assets     string
-	progress   io.Writer
-	instances  *instances
-	clusterctl *Clusterctl
-	cleanups   []func()
-	exits      chan error
+	root        string
+	ballastTree string
+	assets      string
+	progress    io.Writer
+	instances   *instances
+	clusterctl  *Clusterctl
+	cleanups    []func()
+	exits       chan error
 }
 
 // Start brings a sandbox up. It must run inside the repository, after `make sandbox-programs`. The context bounds only
@@ -72,6 +76,7 @@ func (s *Sandbox) start(ctx context.Context, options Options) (err error) {
 	if s.root, err = repositoryRoot(); err != nil {
 		return err
 	}
+	s.ballastTree = cmp.Or(options.BallastTree, s.root)
 	if s.assets, err = assets.Ensure(ctx, s.progress); err != nil {
 		return err
 	}
@@ -155,8 +160,10 @@ func (s *Sandbox) environment() []string {
 }
 
 // built returns the path of a file that make puts in bin/.
-func (s *Sandbox) built(name string) (string, error) {
-	path := filepath.Join(s.root, "bin", name)
+func (s *Sandbox) built(name string) (string, error) { return builtIn(s.root, name) }
+
+func builtIn(tree, name string) (string, error) {
+	path := filepath.Join(tree, "bin", name)
 	if _, err := os.Stat(path); err != nil {
 		return "", fmt.Errorf("run `make sandbox-programs` first: %w", err)
 	}
