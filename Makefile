@@ -57,6 +57,10 @@ generate: bin/controller-gen bin/crd-ref-docs ## Regenerate deep copies, CRDs, R
 record-api: bin/apicheck ## Record the API of the commit RELEASED, for verify-api
 	hack/with-release.sh "$(RELEASED)" sh -c 'bin/apicheck record "$$RELEASED_TREE" hack/released hack/runtimeapi/main.go'
 
+.PHONY: record-upgrade
+record-upgrade: bin/kustomize bin/cluster-api-core.yaml ## Record what the manager of the commit RELEASED leaves, for test-upgrade
+	hack/with-release.sh "$(RELEASED)" go run ./test/upgrade/record "$(RELEASED)" test/upgrade/testdata/released.yaml
+
 .PHONY: help
 help: ## List these targets
 	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' Makefile
@@ -79,7 +83,10 @@ image: ## Build the manager's image with Docker (IMAGE)
 ##@ Check
 
 .PHONY: test
-test: test-unit test-bootscript test-e2e ## Run the unit, API-server and end-to-end tests
+test: test-unit test-upgrade test-lifecycle ## Run before a commit: unit and API-server tests, the upgrade, and one cluster's life
+
+.PHONY: test-all
+test-all: test-unit test-upgrade test-bootscript test-e2e test-unit-race test-race test-tilt ## Run every test, but not soak or bench
 
 # Tests that start programs must not come from Go's test cache, which cannot see those programs,
 # and -p 1 keeps two API servers from starving each other on a small machine.
@@ -88,16 +95,35 @@ test-unit: bin/kustomize ## Run the unit and API-server tests
 	go test -count=1 -p 1 ./...
 	go test -C hack/tools/apicheck -count=1 .
 
+# These suites run the product's goroutines in the test's own process, where the race detector can see them.
+RACE_PACKAGES ?= ./controllers/... ./exp/... ./internal/... ./pkg/... ./test/fakeaws/... ./test/faults
+
+.PHONY: test-unit-race
+test-unit-race: ## Run the in-process suites with the race detector (RACE_PACKAGES)
+	go test -race -timeout 30m $(RACE_PACKAGES)
+
+e2e = go test -count=1 -timeout 60m -tags e2e $(1) -v -ginkgo.v -ginkgo.fail-on-empty -ginkgo.fail-on-pending
+
+.PHONY: test-upgrade
+test-upgrade: core-programs ## Check that the manager picks up what the released one left
+	$(call e2e,./test/upgrade)
+
+.PHONY: test-lifecycle
+test-lifecycle: core-programs ## Run the end-to-end specs of one cluster's life
+	$(call e2e,./test/e2e) -ginkgo.label-filter=lifecycle
+
+.PHONY: test-e2e-ci
+test-e2e-ci: sandbox-programs bin/ballast ## Run the further end-to-end specs that CI has time for
+	$(call e2e,./test/e2e) -ginkgo.label-filter=ci
+
 .PHONY: test-e2e
-test-e2e: sandbox-programs bin/clusterctl bin/ballast ## Run the end-to-end tests (FOCUS=regexp for some of them)
-	go test -count=1 -timeout 45m -tags e2e ./test/e2e -v -ginkgo.v -ginkgo.fail-on-empty \
-		-ginkgo.fail-on-pending -ginkgo.focus="$(FOCUS)"
+test-e2e: sandbox-programs bin/clusterctl bin/ballast ## Run all end-to-end specs (FOCUS=regexp for some of them)
+	$(call e2e,./test/e2e) -ginkgo.focus="$(FOCUS)"
 
 .PHONY: test-race
-test-race: sandbox-programs ## Run thirty machines at once through a manager built with the race detector
+test-race: core-programs ## Run thirty machines at once through a manager built with the race detector
 	go build -race -o bin/manager-race .
-	BALLAST_MANAGER=manager-race go test -count=1 -timeout 30m -tags e2e ./test/e2e -v -ginkgo.v \
-		-ginkgo.fail-on-empty -ginkgo.focus="Thirty control-plane machines"
+	BALLAST_MANAGER=manager-race $(call e2e,./test/e2e) -ginkgo.focus="Thirty control-plane machines"
 
 .PHONY: test-bootscript
 test-bootscript: ## Run the instances' boot script with the real aws command
@@ -115,7 +141,7 @@ test-tilt: sandbox-programs ## Check that the Tiltfile brings the sandbox and th
 	hack/tilt.sh ci --port 0 --timeout 20m
 
 .PHONY: bench
-bench: build bin/kustomize bin/cluster-api-core.yaml ## Measure the manager with 100 and 1,000 clusters (Linux; BENCH_FLAGS=--help)
+bench: core-programs ## Measure the manager with 100 and 1,000 clusters (Linux; BENCH_FLAGS=--help)
 	@go build -o bin/bench ./test/bench
 	@exec bin/bench $(BENCH_FLAGS)
 
@@ -140,10 +166,12 @@ verify-generated: bin/controller-gen bin/crd-ref-docs ## Fail if a generated fil
 verify-api: bin/apicheck build bin/ballast ## Fail if the released Go API, CRDs, flags, commands or metrics are broken
 	@bin/apicheck verify . hack/released hack/runtimeapi/main.go
 
-# Each tool is pinned by a module of its own under hack/tools, and is rebuilt when that changes.
+# A sandbox needs the kubeadm managers only if its instances boot.
+.PHONY: core-programs sandbox-programs
+core-programs: build bin/kustomize bin/cluster-api-core.yaml
+sandbox-programs: core-programs bin/cluster-api-bootstrap.yaml bin/cluster-api-control-plane.yaml
 
-.PHONY: sandbox-programs
-sandbox-programs: build bin/kustomize $(foreach name,core bootstrap control-plane,bin/cluster-api-$(name).yaml)
+# Each tool is pinned by a module of its own under hack/tools, and is rebuilt when that changes.
 
 pins = hack/tools/$(1)/go.mod hack/tools/$(1)/go.sum
 

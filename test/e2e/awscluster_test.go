@@ -29,7 +29,7 @@ var defaultLayout = And(
 	HaveField("LoadBalancers", 1), HaveField("TargetGroups", 1), HaveField("Listeners", 1),
 )
 
-var _ = Describe("An AWSCluster", Ordered, func() {
+var _ = Describe("An AWSCluster", Ordered, Label("lifecycle"), func() {
 	const c = testCluster("life")
 
 	BeforeAll(func(ctx context.Context) {

@@ -107,7 +107,7 @@ func (c realCluster) expectCleanDeletion(ctx context.Context) {
 }
 
 var _ = Describe("A rollout", func() {
-	It("of three machines fails no request", func(ctx context.Context) {
+	It("of three machines fails no request", Label("ci"), func(ctx context.Context) {
 		c := startRealCluster(ctx, 3)
 		Expect(c.rollUnderLoad(ctx).Failures()).To(BeEmpty())
 		c.expectCleanDeletion(ctx)

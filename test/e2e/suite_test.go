@@ -2,6 +2,8 @@
 
 // Package e2e_test drives the manager binary through a real API server and Cluster API, against the fake AWS.
 // The build tag keeps `go test ./...` from running it against a stale binary: use `make test-e2e`.
+//
+// `make test` runs the specs with the label "lifecycle". CI also runs those with the label "ci".
 package e2e_test
 
 import (

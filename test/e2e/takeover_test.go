@@ -32,7 +32,7 @@ metadata: {name: controller-leader-elect-capa, namespace: capa-system}
 spec: {holderIdentity: capa-0, leaseDurationSeconds: 600, renewTime: %q}
 `
 
-var _ = Describe("A takeover", func() {
+var _ = Describe("A takeover", Label("ci"), func() {
 	It("follows docs/takeover.md to Ballast and back, replacing nothing and failing no request", func(ctx context.Context) {
 		c := startSwitchedCluster(ctx)
 		before, inventory := c.settle(ctx, sandbox.ControlPlane{}), c.box.AWS.Inventory()
