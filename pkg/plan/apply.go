@@ -21,20 +21,17 @@ type Applier struct {
 	Applied func(Change)
 	// Preview, if set, gets each change of one plan, and nothing is applied.
 	Preview func(Change)
-	// Frozen are the parts whose changes are withheld.
+	// Frozen are the parts whose changes are not made.
 	Frozen Frozen
 	// Report collects how each part ended.
 	Report *Report
 }
 
-// Planner reads AWS and plans from what it read.
-type Planner func(context.Context) (Plan, error)
-
 // Converge observes, plans and applies until a plan has nothing left that can be done now. It returns false
 // if a read failed, in which case nothing is known about these parts.
 func (a *Applier) Converge(ctx context.Context, parts []Part, observeAndPlan Planner) bool {
 	a.Report.Cover(parts...)
-	pass := pass{Applier: a, tried: map[string]error{}, stopped: map[Part]bool{}, queued: map[Part]bool{}}
+	state := convergence{Applier: a, tried: map[triedKey]error{}, stopped: map[Part]bool{}, queued: map[Part]bool{}}
 	for round := 1; ; round++ {
 		p, err := observeAndPlan(ctx)
 		if err != nil {
@@ -43,35 +40,60 @@ func (a *Applier) Converge(ctx context.Context, parts []Part, observeAndPlan Pla
 			}
 			return false
 		}
-		p = a.Frozen.withhold(parts, p)
+		p = a.Frozen.filter(parts, p)
 		if a.Preview != nil {
 			for _, change := range p.Changes {
 				a.Preview(change)
 			}
-			pass.report(p)
+			state.report(p)
 			return true
 		}
 		a.Ledger.confirm(a.Object, parts, p)
-		if round == maxRounds || !pass.apply(ctx, p) {
-			pass.report(p)
+		if round == maxRounds || !state.apply(ctx, p) {
+			state.report(p)
 			return true
 		}
 	}
 }
 
-type pass struct {
+// Complete is Converge for a caller that goes on only when the parts need nothing more, which it reports.
+func (a *Applier) Complete(ctx context.Context, planner Planner, parts ...Part) bool {
+	return a.Converge(ctx, parts, planner) && a.Report.Done(parts...)
+}
+
+// PlanAhead gives a dry run the changes that a real reconcile does not plan yet, because they need something else first.
+func (a *Applier) PlanAhead(ctx context.Context, part Part, needs string, planner Planner) {
+	if a.Preview == nil {
+		return
+	}
+	a.Converge(ctx, []Part{part}, func(ctx context.Context) (Plan, error) {
+		p, err := planner(ctx)
+		return p.After(needs), err
+	})
+}
+
+// convergence is what one call of Converge remembers between its plans.
+type convergence struct {
 	*Applier
 	// tried keeps a change from being made twice when a read does not show its effect yet.
-	tried   map[string]error
+	tried   map[triedKey]error
 	stopped map[Part]bool
 	// queued parts are stopped until their turn within the rate limits.
 	queued map[Part]bool
 }
 
-// apply reports whether AWS may look different now.
-func (p *pass) apply(ctx context.Context, plan Plan) (progress bool) {
+// triedKey includes the detail, since one resource can need several updates.
+type triedKey struct {
+	changeKey
+	detail string
+}
+
+func triedKeyOf(change Change) triedKey { return triedKey{change.key(), change.Detail} }
+
+// apply reports whether AWS may have changed now.
+func (p *convergence) apply(ctx context.Context, plan Plan) (progress bool) {
 	for _, change := range plan.Changes {
-		earlier, tried := p.tried[change.String()]
+		earlier, tried := p.tried[triedKeyOf(change)]
 		if cloud.IsDuplicate(earlier) {
 			// It is still asked for, so what is there is not known to be ours.
 			p.stopped[change.Part] = true
@@ -83,7 +105,7 @@ func (p *pass) apply(ctx context.Context, plan Plan) (progress bool) {
 		if !ran {
 			continue
 		}
-		p.tried[change.String()] = err
+		p.tried[triedKeyOf(change)] = err
 		turn, postponed := cloud.PostponedUntil(err)
 		switch {
 		case err == nil:
@@ -91,19 +113,19 @@ func (p *pass) apply(ctx context.Context, plan Plan) (progress bool) {
 			p.Applied(change)
 		case postponed:
 			p.stopped[change.Part], p.queued[change.Part] = true, true
-			p.Report.holdIn(p.Clients, Hold{
+			p.Report.addWithProbe(p.Clients, Blocker{
 				Part: change.Part, Severity: Waiting, Reason: infrav1.WaitingReason, Message: "waiting for " + rateLimits, While: cloud.Before(turn),
 			})
 		case change.Action == Delete && cloud.IsNotFound(err):
 			progress = true
 		case cloud.IsDuplicate(err):
-			// Only another look tells whether what is there is ours, so what follows has to wait for it.
+			// Only another read tells whether what is there is ours, so what follows has to wait for it.
 			return true
 		case cloud.IsNotFound(err), cloud.IsInUse(err):
 			p.stopped[change.Part] = true
-			p.Report.hold(change.Part, Waiting, reasonFor(err), fmt.Sprintf("waiting to %s: %s", change.subject(), cloud.Explain(err)))
+			p.Report.add(change.Part, Waiting, reasonFor(err), fmt.Sprintf("waiting to %s: %s", change.subject(), cloud.Explain(err)))
 		case change.BestEffort && cloud.WasRefused(err):
-			p.Report.hold(change.Part, Noted, infrav1.LeftBehindReason, fmt.Sprintf("cannot %s: %s", change.subject(), cloud.Explain(err)))
+			p.Report.add(change.Part, Noted, infrav1.LeftBehindReason, fmt.Sprintf("cannot %s: %s", change.subject(), cloud.Explain(err)))
 		default:
 			p.stopped[change.Part] = true
 			p.fail(change, err)
@@ -112,11 +134,11 @@ func (p *pass) apply(ctx context.Context, plan Plan) (progress bool) {
 	return progress
 }
 
-func (p *pass) fail(change Change, err error) {
+func (p *convergence) fail(change Change, err error) {
 	p.Report.Fail(change.Part, fmt.Errorf("cannot %s: %w", change.subject(), err))
 }
 
-func (p *pass) run(ctx context.Context, change Change) (ran bool, err error) {
+func (p *convergence) run(ctx context.Context, change Change) (ran bool, err error) {
 	if !change.Guarded {
 		return true, change.Do(ctx, AWS{Clients: p.Clients})
 	}
@@ -133,16 +155,16 @@ func (p *pass) run(ctx context.Context, change Change) (ran bool, err error) {
 }
 
 // report records what the last plan still asks for.
-func (p *pass) report(plan Plan) {
-	for _, hold := range plan.Holds {
-		p.Report.holdIn(p.Clients, hold)
+func (p *convergence) report(plan Plan) {
+	for _, blocker := range plan.Holds {
+		p.Report.addWithProbe(p.Clients, blocker)
 	}
 	for _, change := range plan.Changes {
-		if change.Needs != "" || p.queued[change.Part] || change.BestEffort && cloud.WasRefused(p.tried[change.String()]) {
+		if change.Needs != "" || p.queued[change.Part] || change.BestEffort && cloud.WasRefused(p.tried[triedKeyOf(change)]) {
 			continue
 		}
 		what := "AWS to show the result of: " + change.subject()
-		if err := p.tried[change.String()]; err != nil {
+		if err := p.tried[triedKeyOf(change)]; err != nil {
 			what += " (" + cloud.Explain(err) + ")"
 		}
 		p.Report.Wait(change.Part, what)

@@ -6,13 +6,13 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 )
 
-// Frozen holds the parts that must be left as they are, because the spec says something of them that Ballast cannot
+// Frozen lists the parts that must be left as they are, because the spec says something of them that Ballast cannot
 // act on. They are still observed.
 type Frozen map[Part]Cause
 
 // Cause is why a part is frozen.
 type Cause struct {
-	// Reason is that of the part's condition while a change is withheld.
+	// Reason is that of the part's condition while a change is not made.
 	Reason string
 	// Field is the path of the field that governs the part.
 	Field string
@@ -27,20 +27,20 @@ func (f Frozen) Freeze(cause Cause, parts ...Part) {
 	}
 }
 
-// lossReasons are facts about AWS, which hold whatever the spec means.
+// lossReasons are facts about AWS, which are true whatever the spec means.
 var lossReasons = []string{infrav1.EndpointLostReason, infrav1.NotFoundReason, infrav1.FailedReason}
 
-// withhold turns the frozen parts' changes into notes. parts are those that the plan was made for.
-func (f Frozen) withhold(parts []Part, p Plan) Plan {
+// filter turns the frozen parts' changes into notes. parts are those that the plan was made for.
+func (f Frozen) filter(parts []Part, p Plan) Plan {
 	if len(f) == 0 {
 		return p
 	}
 	var allowed Plan
-	for _, hold := range p.Holds {
-		if _, frozen := f.causeFor(hold.Part, parts); frozen && !slices.Contains(lossReasons, hold.Reason) {
-			hold.Severity = Noted
+	for _, blocker := range p.Holds {
+		if _, frozen := f.causeFor(blocker.Part, parts); frozen && !slices.Contains(lossReasons, blocker.Reason) {
+			blocker.Severity = Noted
 		}
-		allowed.Holds = append(allowed.Holds, hold)
+		allowed.Holds = append(allowed.Holds, blocker)
 	}
 	for _, change := range p.Changes {
 		if cause, frozen := f.causeFor(change.Part, parts); frozen {

@@ -17,14 +17,14 @@ const (
 	longestReadLag = 5 * time.Minute
 )
 
-// Ledger remembers guarded creates, so that a read that lags does not lead to a twin. It lives in memory: a
-// twin made across a restart is found by its tags and removed.
+// Ledger remembers guarded creates, so that a read that lags does not lead to a duplicate. It lives in memory: a
+// duplicate made across a restart is found by its tags and removed.
 type Ledger struct {
 	clock   clock.PassiveClock
 	readLag time.Duration
 
 	mu      sync.Mutex
-	entries map[string]map[string]entry // by object, then by change
+	entries map[string]map[changeKey]entry // by object, then by change
 }
 
 type entry struct {
@@ -38,7 +38,7 @@ type entry struct {
 
 // NewLedger returns an empty ledger.
 func NewLedger(clock clock.PassiveClock, readLag time.Duration) *Ledger {
-	return &Ledger{clock: clock, readLag: readLag, entries: map[string]map[string]entry{}}
+	return &Ledger{clock: clock, readLag: readLag, entries: map[string]map[changeKey]entry{}}
 }
 
 // Settled reports whether reads now show whatever was created up to that time.
@@ -55,7 +55,7 @@ func (l *Ledger) Forget(object string) {
 func (l *Ledger) admit(object string, change Change) (attempt string, ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	last, tried := l.entries[object][change.subject()]
+	last, tried := l.entries[object][change.key()]
 	switch {
 	case !tried:
 		return "", true
@@ -68,11 +68,11 @@ func (l *Ledger) admit(object string, change Change) (attempt string, ok bool) {
 	}
 }
 
-// failure returns the error that keeps a create held back, if there is one.
+// failure returns the error that keeps a create from being tried again, if there is one.
 func (l *Ledger) failure(object string, change Change) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if last := l.entries[object][change.subject()]; !last.made {
+	if last := l.entries[object][change.key()]; !last.made {
 		return last.err
 	}
 	return nil
@@ -86,22 +86,22 @@ func (l *Ledger) record(object string, change Change, attempt string, err error)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.entries[object] == nil {
-		l.entries[object] = map[string]entry{}
+		l.entries[object] = map[changeKey]entry{}
 	}
-	l.entries[object][change.subject()] = entry{part: change.Part, at: l.clock.Now(), attempt: attempt, err: err, made: made}
+	l.entries[object][change.key()] = entry{part: change.Part, at: l.clock.Now(), attempt: attempt, err: err, made: made}
 }
 
 // confirm marks the creates that a plan for these parts no longer asks for.
 func (l *Ledger) confirm(object string, parts []Part, p Plan) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for subject, last := range l.entries[object] {
+	for key, last := range l.entries[object] {
 		if last.seen || !slices.Contains(parts, last.part) {
 			continue
 		}
-		if !slices.ContainsFunc(p.Changes, func(c Change) bool { return c.subject() == subject }) {
+		if !slices.ContainsFunc(p.Changes, func(c Change) bool { return c.key() == key }) {
 			last.made, last.seen = true, true
-			l.entries[object][subject] = last
+			l.entries[object][key] = last
 		}
 	}
 }

@@ -13,12 +13,12 @@ import (
 var _ = Describe("A guarded create", func() {
 	var b *bench
 	BeforeEach(func() { b = newBench() })
-	// try waits, runs a pass whose reads do not show the resource, and returns the calls so far.
+	// try waits, runs a reconcile whose reads do not show the resource, and returns the calls so far.
 	try := func(wait time.Duration, result error) int {
 		b.clock.Step(wait)
 		change := b.change(first, plan.Create, "vpc", result)
 		change.Guarded = true
-		Expect(b.pass(round(change)).Done(first)).To(BeFalse())
+		Expect(b.reconcile(round(change)).Done(first)).To(BeFalse())
 		return len(b.calls)
 	}
 
@@ -42,7 +42,7 @@ var _ = Describe("A guarded create", func() {
 
 	It("gets a new token once its resource was seen and has gone", func() {
 		try(0, nil)
-		b.pass(round())
+		b.reconcile(round())
 		Expect(try(plan.DefaultReadLag, nil)).To(Equal(2))
 		Expect(b.attempts[1]).NotTo(Equal(b.attempts[0]))
 	})
@@ -53,7 +53,7 @@ var _ = Describe("A guarded create", func() {
 		Expect(try(plan.DefaultReadLag, nil)).To(Equal(1))
 	})
 
-	It("holds up neither another object nor a new one of the same name", func() {
+	It("blocks neither another object nor a new one of the same name", func() {
 		try(0, nil)
 		b.object = "other/prod"
 		Expect(try(0, nil)).To(Equal(2))

@@ -1,9 +1,11 @@
-// Package plan holds the list of changes that a domain derives from what is wanted and what is there, and
+// Package plan defines the list of changes that a domain derives from what is wanted and what is there, and
 // the one loop that applies such lists to AWS.
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
@@ -54,6 +56,14 @@ func (c Change) String() string {
 	return c.subject() + ": " + c.Detail
 }
 
+// changeKey identifies a change from one plan to the next.
+type changeKey struct {
+	action     Action
+	kind, name string
+}
+
+func (c Change) key() changeKey { return changeKey{c.Action, c.Kind, c.Name} }
+
 func (c Change) subject() string { return fmt.Sprintf("%s %s %s", c.Action, c.Kind, c.Name) }
 
 // Severity says how a part that is not done goes on. A higher one hides a lower one.
@@ -62,9 +72,9 @@ type Severity int
 const (
 	// Noted needs no retry: it lasts until someone acts, and does no harm meanwhile.
 	Noted Severity = iota + 1
-	// Dependent waits for another part, whose own hold decides when to look again.
+	// Dependent waits for another part, whose own blocker decides when to requeue.
 	Dependent
-	// Waiting passes by itself, and is polled.
+	// Waiting ends by itself, and is polled.
 	Waiting
 	// Blocked is a failure, and is retried less and less often.
 	Blocked
@@ -72,8 +82,8 @@ const (
 	Stalled
 )
 
-// Hold says why a part is not done.
-type Hold struct {
+// Blocker says why a part is not done. It becomes the part's condition.
+type Blocker struct {
 	Part     Part
 	Severity Severity
 	Reason   string
@@ -85,7 +95,8 @@ type Hold struct {
 // Plan is what stands between the observed and the desired state.
 type Plan struct {
 	Changes []Change
-	Holds   []Hold
+	// Holds are the blockers. The field keeps the name under which it was released.
+	Holds []Blocker
 }
 
 // Add appends a change.
@@ -96,32 +107,32 @@ func (p *Plan) Wait(part Part, format string, args ...any) {
 	p.WaitWhile(part, nil, format, args...)
 }
 
-// WaitWhile is Wait for something that can be polled without a full pass.
+// WaitWhile is Wait for something that can be polled without a full reconcile.
 func (p *Plan) WaitWhile(part Part, probe cloud.Probe, format string, args ...any) {
-	p.hold(part, Waiting, infrav1.WaitingReason, "waiting for "+fmt.Sprintf(format, args...))
+	p.add(part, Waiting, infrav1.WaitingReason, "waiting for "+fmt.Sprintf(format, args...))
 	p.Holds[len(p.Holds)-1].While = probe
 }
 
-func (p *Plan) hold(part Part, severity Severity, reason, message string) {
-	p.Holds = append(p.Holds, Hold{Part: part, Severity: severity, Reason: reason, Message: message})
+func (p *Plan) add(part Part, severity Severity, reason, message string) {
+	p.Holds = append(p.Holds, Blocker{Part: part, Severity: severity, Reason: reason, Message: message})
 }
 
 // Depend records that a part waits for another one. The text completes "waiting for".
 func (p *Plan) Depend(part Part, what string) {
-	p.hold(part, Dependent, infrav1.WaitingReason, "waiting for "+what)
+	p.add(part, Dependent, infrav1.WaitingReason, "waiting for "+what)
 }
 
 // Block records that a part cannot be done as things stand.
 func (p *Plan) Block(part Part, reason, format string, args ...any) {
-	p.hold(part, Blocked, reason, fmt.Sprintf(format, args...))
+	p.add(part, Blocked, reason, fmt.Sprintf(format, args...))
 }
 
 // Fail records that a read for this part alone has failed.
-func (p *Plan) Fail(part Part, err error) { p.hold(part, Blocked, reasonFor(err), cloud.Explain(err)) }
+func (p *Plan) Fail(part Part, err error) { p.add(part, Blocked, reasonFor(err), cloud.Explain(err)) }
 
 // Stall records that a part has failed for good.
 func (p *Plan) Stall(part Part, reason, format string, args ...any) {
-	p.hold(part, Stalled, reason, fmt.Sprintf(format, args...))
+	p.add(part, Stalled, reason, fmt.Sprintf(format, args...))
 }
 
 // Include appends another plan.
@@ -134,7 +145,16 @@ func (p *Plan) Empty() bool { return len(p.Changes) == 0 && len(p.Holds) == 0 }
 
 // Note records something that the user should know, and that trying again would not change.
 func (p *Plan) Note(part Part, reason, format string, args ...any) {
-	p.hold(part, Noted, reason, fmt.Sprintf(format, args...))
+	p.add(part, Noted, reason, fmt.Sprintf(format, args...))
+}
+
+// After marks every change that could be applied now as needing something first.
+func (p Plan) After(needs string) Plan {
+	p.Changes = slices.Clone(p.Changes)
+	for i := range p.Changes {
+		p.Changes[i].Needs = cmp.Or(p.Changes[i].Needs, needs)
+	}
+	return p
 }
 
 // Unless returns what a change needs, or "" when the condition is met. Combine several with cmp.Or.

@@ -11,17 +11,17 @@ import (
 	"example.com/ballast/v3/pkg/cloud"
 )
 
-// Report says how each part that a pass looked at has ended.
+// Report says how each part that a reconcile covered has ended.
 type Report struct {
-	parts []Part
-	holds map[Part]Hold
-	// probes are those of all waits. A nil one is a wait that only a full pass can end.
+	parts    []Part
+	blockers map[Part]Blocker
+	// probes are those of all waits. A nil one is a wait that only a full reconcile can end.
 	probes []func(context.Context) bool
-	// resume is set if a read was put off, which leaves the pass with no verdict.
+	// resume is set if a read was put off, which leaves the reconcile with no result.
 	resume time.Time
 }
 
-// Cover records that parts were looked at. They are done unless they get a hold.
+// Cover records that parts were reconciled. They are done unless they get a blocker.
 func (r *Report) Cover(parts ...Part) {
 	for _, part := range parts {
 		if !slices.Contains(r.parts, part) {
@@ -30,41 +30,41 @@ func (r *Report) Cover(parts ...Part) {
 	}
 }
 
-// Hold records why a part is not done. The first of the most severe holds is kept.
-func (r *Report) Hold(hold Hold) { r.holdIn(nil, hold) }
+// AddBlocker records why a part is not done. The first of the most severe blockers is kept.
+func (r *Report) AddBlocker(blocker Blocker) { r.addWithProbe(nil, blocker) }
 
-func (r *Report) hold(part Part, severity Severity, reason, message string) {
-	r.Hold(Hold{Part: part, Severity: severity, Reason: reason, Message: message})
+func (r *Report) add(part Part, severity Severity, reason, message string) {
+	r.AddBlocker(Blocker{Part: part, Severity: severity, Reason: reason, Message: message})
 }
 
-func (r *Report) holdIn(clients *cloud.Clients, hold Hold) {
-	if hold.Severity == Waiting && hold.While != nil && clients != nil {
-		r.probes = append(r.probes, func(ctx context.Context) bool { return hold.While(ctx, clients) })
-	} else if hold.Severity == Waiting || hold.Severity == Blocked {
+func (r *Report) addWithProbe(clients *cloud.Clients, blocker Blocker) {
+	if blocker.Severity == Waiting && blocker.While != nil && clients != nil {
+		r.probes = append(r.probes, func(ctx context.Context) bool { return blocker.While(ctx, clients) })
+	} else if blocker.Severity == Waiting || blocker.Severity == Blocked {
 		r.probes = append(r.probes, nil)
 	}
-	r.Cover(hold.Part)
-	if r.holds == nil {
-		r.holds = map[Part]Hold{}
+	r.Cover(blocker.Part)
+	if r.blockers == nil {
+		r.blockers = map[Part]Blocker{}
 	}
-	if hold.Severity > r.holds[hold.Part].Severity {
-		r.holds[hold.Part] = hold
+	if blocker.Severity > r.blockers[blocker.Part].Severity {
+		r.blockers[blocker.Part] = blocker
 	}
 }
 
 // Wait records that a part waits. The text completes "waiting for".
 func (r *Report) Wait(part Part, what string) {
-	r.hold(part, Waiting, infrav1.WaitingReason, "waiting for "+what)
+	r.add(part, Waiting, infrav1.WaitingReason, "waiting for "+what)
 }
 
 // Depend records that a part waits for another one. The text completes "waiting for".
 func (r *Report) Depend(part Part, what string) {
-	r.hold(part, Dependent, infrav1.WaitingReason, "waiting for "+what)
+	r.add(part, Dependent, infrav1.WaitingReason, "waiting for "+what)
 }
 
 // Block records that a part cannot be done as things stand.
 func (r *Report) Block(part Part, reason, message string) {
-	r.hold(part, Blocked, reason, message)
+	r.add(part, Blocked, reason, message)
 }
 
 const rateLimits = "a turn within AWS's rate limits"
@@ -90,43 +90,43 @@ func (r *Report) Interrupted() (resume time.Time, interrupted bool) {
 	return r.resume, !r.resume.IsZero()
 }
 
-// Pollable reports that the pass waits, and only for what probes can watch.
+// Pollable reports that the reconcile waits, and only for what probes can watch.
 func (r *Report) Pollable() bool {
 	return len(r.probes) > 0 && r.resume.IsZero() && !slices.ContainsFunc(r.probes, func(probe func(context.Context) bool) bool { return probe == nil })
 }
 
-// StillWaiting polls, and reports that another pass would end as this one did.
+// StillWaiting polls, and reports that another reconcile would end as this one did.
 func (r *Report) StillWaiting(ctx context.Context) bool {
 	return r.Pollable() && !slices.ContainsFunc(r.probes, func(probe func(context.Context) bool) bool { return !probe(ctx) })
 }
 
-// Parts returns the parts that were looked at, in order.
+// Parts returns the parts that were reconciled, in order.
 func (r *Report) Parts() []Part { return r.parts }
 
-// HoldOn returns why a part is not done, if it is not.
-func (r *Report) HoldOn(part Part) (Hold, bool) {
-	hold, held := r.holds[part]
-	return hold, held
+// BlockerOf returns why a part is not done, if it is not.
+func (r *Report) BlockerOf(part Part) (Blocker, bool) {
+	blocker, blocked := r.blockers[part]
+	return blocker, blocked
 }
 
-// Done reports whether all these parts were looked at and need nothing more.
+// Done reports whether all these parts were reconciled and need nothing more.
 func (r *Report) Done(parts ...Part) bool {
 	return !slices.ContainsFunc(parts, func(part Part) bool {
-		return !slices.Contains(r.parts, part) || r.holds[part].Severity > Noted
+		return !slices.Contains(r.parts, part) || r.blockers[part].Severity > Noted
 	})
 }
 
-// Has reports whether any part has a hold of this severity.
+// Has reports whether any part has a blocker of this severity.
 func (r *Report) Has(severity Severity) bool {
-	return slices.ContainsFunc(r.parts, func(part Part) bool { return r.holds[part].Severity == severity })
+	return slices.ContainsFunc(r.parts, func(part Part) bool { return r.blockers[part].Severity == severity })
 }
 
-// Worst returns the first of the most severe holds that keep these parts from being done.
-func (r *Report) Worst(parts []Part) (worst Hold, held bool) {
+// Worst returns the first of the most severe blockers that keep these parts from being done.
+func (r *Report) Worst(parts []Part) (worst Blocker, blocked bool) {
 	for _, part := range parts {
-		if hold := r.holds[part]; hold.Severity > max(worst.Severity, Noted) {
-			worst, held = hold, true
+		if blocker := r.blockers[part]; blocker.Severity > max(worst.Severity, Noted) {
+			worst, blocked = blocker, true
 		}
 	}
-	return worst, held
+	return worst, blocked
 }

@@ -5,7 +5,11 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"example.com/ballast/v3/pkg/cloud"
 )
@@ -41,6 +45,38 @@ func ELBv2[In, Out any](call func(cloud.ELBv2, context.Context, In, ...func(*elb
 func AutoScaling[In, Out any](call func(cloud.AutoScaling, context.Context, In, ...func(*autoscaling.Options)) (Out, error), input In) Step {
 	return func(ctx context.Context, aws AWS) error {
 		_, err := call(aws.AutoScaling, ctx, input)
+		return err
+	}
+}
+
+// ELB is the step that makes one call for a classic load balancer.
+func ELB[In, Out any](call func(cloud.ELB, context.Context, In, ...func(*elb.Options)) (Out, error), input In) Step {
+	return func(ctx context.Context, aws AWS) error {
+		_, err := call(aws.ELB, ctx, input)
+		return err
+	}
+}
+
+// Secrets is the step that makes one Secrets Manager call.
+func Secrets[In, Out any](call func(cloud.Secrets, context.Context, In, ...func(*secretsmanager.Options)) (Out, error), input In) Step {
+	return func(ctx context.Context, aws AWS) error {
+		_, err := call(aws.Secrets, ctx, input)
+		return err
+	}
+}
+
+// Parameters is the step that makes one SSM call.
+func Parameters[In, Out any](call func(cloud.Parameters, context.Context, In, ...func(*ssm.Options)) (Out, error), input In) Step {
+	return func(ctx context.Context, aws AWS) error {
+		_, err := call(aws.Parameters, ctx, input)
+		return err
+	}
+}
+
+// S3 is the step that makes one S3 call.
+func S3[In, Out any](call func(cloud.S3, context.Context, In, ...func(*s3.Options)) (Out, error), input In) Step {
+	return func(ctx context.Context, aws AWS) error {
+		_, err := call(aws.S3, ctx, input)
 		return err
 	}
 }

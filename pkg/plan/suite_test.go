@@ -23,7 +23,7 @@ func TestPlan(t *testing.T) {
 
 const first, second plan.Part = "First", "Second"
 
-// bench runs passes over changes that only record that they were made.
+// bench reconciles changes that only record that they were made.
 type bench struct {
 	clock         *clocktesting.FakeClock
 	ledger        *plan.Ledger
@@ -52,8 +52,8 @@ func (b *bench) converge(parts []plan.Part, planner plan.Planner) (*plan.Report,
 	return applier.Report, applier.Converge(context.Background(), parts, planner)
 }
 
-// pass plans these lists, one a round, and repeats the last.
-func (b *bench) pass(rounds ...[]plan.Change) *plan.Report {
+// reconcile plans these lists, one a round, and repeats the last.
+func (b *bench) reconcile(rounds ...[]plan.Change) *plan.Report {
 	report, _ := b.converge([]plan.Part{first, second}, func(context.Context) (plan.Plan, error) {
 		p := plan.Plan{Changes: rounds[0]}
 		if len(rounds) > 1 {
@@ -66,9 +66,9 @@ func (b *bench) pass(rounds ...[]plan.Change) *plan.Report {
 
 func round(changes ...plan.Change) []plan.Change { return changes }
 
-func holdOnFirst(report *plan.Report) plan.Hold {
-	hold, _ := report.HoldOn(first)
-	return hold
+func blockerOfFirst(report *plan.Report) plan.Blocker {
+	blocker, _ := report.BlockerOf(first)
+	return blocker
 }
 
 func awsError(status int, code string) error {
