@@ -11,15 +11,32 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/dns"
+	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/loadbalancer"
-	"example.com/ballast/v3/pkg/network"
-	"example.com/ballast/v3/pkg/plan"
 )
 
 const lookupDeadline = 3 * time.Second
 
-// recordFound writes down what a pass saw, and keeps what it could not see.
-func recordFound(awsCluster *infrav1.AWSCluster, desired cluster.Desired, found cluster.Found) {
+// repairStatus needs no read of AWS.
+func (r *clusterReconciler) repairStatus() {
+	obsolete := []string{"EgressOnlyInternetGatewayReady", "CarrierGatewayReady"}
+	if len(r.desired.BucketNames()) == 0 {
+		obsolete = append(obsolete, infrav1.S3BucketCreatedCondition, infrav1.VpcEndpointsReadyCondition)
+	}
+	kube.RepairConditions(r.Object, obsolete...)
+
+	// The API server prunes CAPA's map to {}. Until AWS is read, the Cluster's copy keeps machines spread as they were.
+	if status := &r.Object.Status; status.FailureDomains != nil && len(status.FailureDomains) == 0 {
+		status.FailureDomains = nil
+		if r.Cluster != nil && len(r.Cluster.Status.FailureDomains) > 0 {
+			status.FailureDomains = slices.Clone(r.Cluster.Status.FailureDomains)
+		}
+	}
+}
+
+// recordFound stores what the reconcile read, and keeps what it could not read.
+func (r *clusterReconciler) recordFound(found cluster.Found) {
+	awsCluster, desired := r.Object, r.desired
 	if found.Network == nil {
 		return
 	}
@@ -27,7 +44,7 @@ func recordFound(awsCluster *infrav1.AWSCluster, desired cluster.Desired, found 
 		awsCluster.Spec.Network.VPC.ID = found.Network.FoundVPCID
 	}
 	status := &awsCluster.Status.NetworkStatus
-	recordNetwork(status, *found.Network)
+	recordNetwork(status, found)
 	if len(found.Groups) > 0 {
 		status.SecurityGroups = found.Groups
 	}
@@ -57,21 +74,20 @@ func recordFound(awsCluster *infrav1.AWSCluster, desired cluster.Desired, found 
 	}
 }
 
-func recordNetwork(status *infrav1.NetworkStatus, topology network.Topology) {
-	if topology.FoundVPCID == "" {
+func recordNetwork(status *infrav1.NetworkStatus, found cluster.Found) {
+	topology := found.Network
+	if topology.FoundVPCID == "" && len(found.Subnets) == 0 {
 		return
 	}
 	status.VPC = infrav1.VPCStatus{
 		ID: topology.FoundVPCID, CIDRBlock: topology.CIDR.String(), InternetGatewayID: topology.GatewayID, Managed: topology.Managed,
 	}
 	status.Subnets, status.NATGatewaysIPs = nil, nil
-	for _, s := range topology.Subnets {
-		if s.ID != "" {
-			status.Subnets = append(status.Subnets, infrav1.SubnetStatus{
-				ID: s.Name, ResourceID: s.ID, CIDRBlock: s.CIDR.String(), AvailabilityZone: s.Zone,
-				IsPublic: s.Public, Secondary: s.Secondary, RouteTableID: s.RouteTableID, NATGatewayID: s.NATGatewayID,
-			})
-		}
+	for _, s := range found.Subnets {
+		status.Subnets = append(status.Subnets, infrav1.SubnetStatus{
+			ID: s.Name, ResourceID: s.ID, CIDRBlock: s.CIDR.String(), AvailabilityZone: s.Zone,
+			IsPublic: s.Public, Secondary: s.Secondary, RouteTableID: s.RouteTableID, NATGatewayID: s.NATGatewayID,
+		})
 	}
 	for _, ip := range topology.NATAddresses {
 		status.NATGatewaysIPs = append(status.NATGatewaysIPs, ip.String())
@@ -79,8 +95,9 @@ func recordNetwork(status *infrav1.NetworkStatus, topology network.Topology) {
 }
 
 // publishEndpoint sets the endpoint, once, when the load balancer forwards and the name is ours.
-func (r *clusterReconciler) publishEndpoint(ctx context.Context, awsCluster *infrav1.AWSCluster, desired cluster.Desired, report *plan.Report) {
-	endpoint, host := &awsCluster.Spec.ControlPlaneEndpoint, awsCluster.Status.NetworkStatus.APIServerELB.DNSName
+func (r *clusterReconciler) publishEndpoint(ctx context.Context) {
+	desired, report := r.desired, r.Report
+	endpoint, host := &r.Object.Spec.ControlPlaneEndpoint, r.Object.Status.NetworkStatus.APIServerELB.DNSName
 	named := desired.NameIsEndpoint()
 	if named {
 		host = dns.PlaceOf(desired.Spec.ControlPlaneDNS).Name

@@ -110,7 +110,7 @@ var _ = Describe("An AWSCluster", func() {
 		w.AWS.Inject(fakeaws.Fault{Action: "CreateVpc", Code: "VpcLimitExceeded", Status: 400})
 		w.Run(30)
 		Expect(ready()).To(HavePrefix("False VpcLimitExceeded"))
-		Expect(w.Pass()).To(Equal(5 * time.Minute))
+		Expect(w.ReconcileAll()).To(Equal(5 * time.Minute))
 	})
 
 	It("rebuilds a lost status without a write to AWS", func() {
@@ -158,7 +158,7 @@ var _ = Describe("An AWSCluster", func() {
 		Expect(w.EC2.DeleteNatGateway(ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: &awsCluster.Status.NetworkStatus.Subnets[0].NATGatewayID})).Error().To(Succeed())
 		w.Clock.Step(2 * time.Hour)
 		w.Restart()
-		w.Pass()
+		w.ReconcileAll()
 		Expect(w.AWS.Inventory().NATGateways).To(Equal(3))
 	})
 
@@ -235,8 +235,8 @@ var _ = Describe("An AWSCluster", func() {
 
 	It("leaves nothing when deleted before AWS shows its VPC", func() {
 		w.AWS.SetReadLag(10 * time.Second)
-		w.Pass()
-		w.Pass()
+		w.ReconcileAll()
+		w.ReconcileAll()
 		Expect(w.AWS.Inventory().VPCs).To(Equal(1))
 		w.Delete(awsCluster)
 		w.Restart()

@@ -2,31 +2,42 @@ package controllers
 
 import (
 	"context"
+	"fmt"
 
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/reconciler"
+	"example.com/ballast/v3/pkg/feature"
 )
 
-// watchForClusters says what wakes the reconciler.
-func watchForClusters(mgr ctrl.Manager, loop *Loop, workers int) error {
-	return ctrl.NewControllerManagedBy(mgr).Named(loop.name).
-		WithOptions(loop.Options(workers)).
-		For(&infrav1.AWSCluster{}, builder.WithPredicates(WhenEdited())).
-		Watches(&clusterv1.Cluster{}, handler.EnqueueRequestsFromMapFunc(awsClusterOf),
-			builder.WithPredicates(WhenChanged(func(c *clusterv1.Cluster) bool { return ptr.Deref(c.Spec.Paused, false) }))).
-		Complete(loop)
+func clusterWatches(s Shared) []reconciler.Watch {
+	watches := []reconciler.Watch{
+		reconciler.Self(&infrav1.AWSCluster{}),
+		reconciler.On(func(c *clusterv1.Cluster) string {
+			return fmt.Sprint(ptr.Deref(c.Spec.Paused, false), c.Spec.InfrastructureRef, c.Spec.ClusterNetwork.APIServerPort)
+		}, func(_ context.Context, c *clusterv1.Cluster) []ctrl.Request {
+			return reconciler.Referenced(c, c.Spec.InfrastructureRef, "AWSCluster")
+		}),
+		// A deletion waits for the machines, and so does the load balancer before it leaves their zone.
+		reconciler.On(func(m *infrav1.AWSMachine) bool { return m.DeletionTimestamp.IsZero() }, itsAWSCluster[*infrav1.AWSMachine](s)).IfWaiting(),
+	}
+	if s.Gates.Enabled(feature.MachinePool) {
+		watches = append(watches, reconciler.On(reconciler.Existence, itsAWSCluster[*expv1.AWSMachinePool](s)).IfWaiting())
+	}
+	return watches
 }
 
-func awsClusterOf(_ context.Context, object client.Object) []ctrl.Request {
-	owner, ok := object.(*clusterv1.Cluster)
-	if !ok || !IsAWS(owner.Spec.InfrastructureRef, "AWSCluster") {
-		return nil
+// itsAWSCluster maps only an object that is being deleted, since no other ends a wait.
+func itsAWSCluster[T client.Object](s Shared) func(context.Context, T) []ctrl.Request {
+	return func(ctx context.Context, object T) []ctrl.Request {
+		if object.GetDeletionTimestamp().IsZero() {
+			return nil
+		}
+		return reconciler.InSameCluster(ctx, s.Store, object, &infrav1.AWSClusterList{})
 	}
-	return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: owner.Namespace, Name: owner.Spec.InfrastructureRef.Name}}}
 }

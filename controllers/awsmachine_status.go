@@ -6,13 +6,12 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/machine"
-	"example.com/ballast/v3/pkg/plan"
 )
 
-// recordMachine writes down what a pass saw, and keeps what it could not see.
-func recordMachine(awsMachine *infrav1.AWSMachine, found machine.Found, report *plan.Report) {
-	SetAnnotations(awsMachine, found.Record.Annotations())
-	spec, status := &awsMachine.Spec, &awsMachine.Status
+// recordFound stores what the reconcile read, and keeps what it could not read.
+func (r *machineReconciler) recordFound(found machine.Found) {
+	found.Record.StoreIn(r.Object)
+	spec, status := &r.Object.Spec, &r.Object.Status
 	spec.CloudInit.SecretPrefix, spec.CloudInit.SecretCount = found.CloudInit.SecretPrefix, found.CloudInit.SecretCount
 	i := found.Instance
 	if i == nil {
@@ -24,8 +23,8 @@ func recordMachine(awsMachine *infrav1.AWSMachine, found machine.Found, report *
 	spec.InstanceID = i.ID
 	status.InstanceState, status.Interruptible, status.FailureDomain = i.State, i.Spot, i.Zone
 	status.FailureReason, status.FailureMessage = "", ""
-	if hold, _ := report.HoldOn(instance.Part); i.Ended() {
-		status.FailureReason, status.FailureMessage = hold.Reason, hold.Message
+	if blocker, _ := r.Report.BlockerOf(instance.Part); i.Ended() {
+		status.FailureReason, status.FailureMessage = blocker.Reason, blocker.Message
 		return
 	}
 	status.Addresses = i.Addresses()

@@ -152,7 +152,7 @@ var _ = Describe("An AWSMachine", func() {
 		It("when its tags and failure domain change between attempts", func() {
 			m := add(infrav1.AWSMachineSpec{})
 			for w.Count("RunInstances") == 0 {
-				w.Pass()
+				w.ReconcileAll()
 			}
 			w.Edit(m.AWS, func() { m.AWS.Spec.AdditionalTags = infrav1.Tags{"new": "tag"} })
 			w.Edit(m.Core, func() { m.Core.Spec.FailureDomain = "us-east-1c" })
@@ -184,7 +184,7 @@ var _ = Describe("An AWSMachine", func() {
 			w.AWS.SetReadLag(10 * time.Second)
 			m := add(infrav1.AWSMachineSpec{})
 			for w.Count("RunInstances") == 0 {
-				w.Pass()
+				w.ReconcileAll()
 			}
 			w.Restart()
 			deleteLeavesNothing(m)

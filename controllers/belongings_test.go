@@ -49,7 +49,7 @@ var _ = Describe("The volumes and the interfaces of a machine and a bastion", fu
 		w.Settle()
 		Expect(belongings()).To(And(HaveLen(4), HaveEach(HaveField("Tags", And(HaveKeyWithValue("new", "b"), Not(HaveKey("old")))))))
 		w.AWS.ResetCalls()
-		w.Pass()
+		w.ReconcileAll()
 		Expect(w.AWS.Writes()).To(BeEmpty())
 	}
 

@@ -31,7 +31,7 @@ func CacheOptions() cache.Options {
 	}}
 }
 
-// readiness returns the bare state of the Node's condition and of the readiness gates.
+// readiness returns only the status of the Node's condition and of the readiness gates.
 func readiness(machine *clusterv1.Machine) (kept []metav1.Condition) {
 	for _, c := range machine.Status.Conditions {
 		gated := slices.ContainsFunc(machine.Spec.ReadinessGates, func(gate clusterv1.MachineReadinessGate) bool { return gate.ConditionType == c.Type })

@@ -38,7 +38,7 @@ var _ = Describe("The periodic check", func() {
 		w.Clock.Step(world.SyncPeriod)
 		w.AWS.ResetCalls()
 		w.Manager.Writes = nil
-		w.Pass()
+		w.ReconcileAll()
 	}
 
 	It("lists each kind once for all clusters, and writes nothing", func() {
@@ -113,7 +113,7 @@ var _ = Describe("The periodic check", func() {
 		w.Idle = true
 		w.AWS.ResetCalls()
 		w.Manager.Writes = nil
-		w.Pass()
+		w.ReconcileAll()
 		Expect(w.AWS.Writes()).To(BeEmpty())
 		Expect(w.Manager.Writes).To(BeEmpty())
 	})
@@ -153,7 +153,7 @@ var _ = Describe("The periodic check", func() {
 		w.Idle = true
 		w.Clock.Step(10 * time.Second)
 		w.AWS.ResetCalls()
-		w.Pass()
+		w.ReconcileAll()
 		Expect(w.AWS.Calls()).To(ConsistOf(HaveField("Action", "DescribeNatGateways"), HaveField("Action", "DescribeLoadBalancers")))
 		w.Settle()
 		Expect(w.Condition(clusters[0], infrav1.ReadyCondition)).To(HavePrefix("True"))

@@ -203,7 +203,7 @@ var _ = Describe("A cluster's own DNS name without a load balancer", func() {
 		Expect(w.Manager.Events).NotTo(ContainElement(ContainSubstring("DrainDeadlineExceeded")))
 		for _, m := range live[:random.IntN(len(live)+1)] {
 			w.Delete(m.Core)
-			w.Pass()
+			w.ReconcileAll()
 		}
 		w.Delete(owner)
 		w.Settle()

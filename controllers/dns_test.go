@@ -12,7 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/pkg/cluster"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/world"
 )
@@ -43,7 +43,7 @@ func expectSilence(w *world.World) {
 	GinkgoHelper()
 	w.AWS.ResetCalls()
 	w.Manager.Writes = nil
-	w.Pass()
+	w.ReconcileAll()
 	Expect(w.AWS.Writes()).To(BeEmpty())
 	Expect(w.Manager.Writes).To(BeEmpty())
 }
@@ -127,7 +127,7 @@ var _ = Describe("A cluster's own DNS name", func() {
 		Expect(w.Condition(awsCluster, infrav1.LoadBalancerReadyCondition)).To(HavePrefix("False EndpointLost"))
 		Expect(w.Condition(awsCluster, infrav1.DNSReadyCondition)).To(BeEmpty())
 		Expect(w.AWS.Records(zone)).To(BeEmpty())
-		Expect(awsCluster.Annotations).NotTo(HaveKey(cluster.NamesAnnotation))
+		Expect(awsCluster.Annotations).NotTo(HaveKey(annotation.DNSNames.Name))
 	})
 
 	It("moves to another zone, and leaves the old one only then", func() {

@@ -58,7 +58,7 @@ var _ = Describe("An identity", func() {
 
 		w.Edit(secret, func() { secret.Data["AccessKeyID"] = []byte("rotated") })
 		w.AWS.ResetCalls()
-		w.Pass()
+		w.ReconcileAll()
 		Expect(accountsOf("ec2")).To(Equal([]string{fakeaws.DefaultAccount}))
 		Expect(accountsOf("elbv2")).To(Equal([]string{fakeaws.DefaultAccount}))
 	})

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/cloud"
-	"example.com/ballast/v3/pkg/kube"
+	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/membership"
 	"example.com/ballast/v3/pkg/metrics"
 	"example.com/ballast/v3/pkg/plan"
@@ -26,122 +25,68 @@ const DefaultDrainDeadline = 10 * time.Minute
 // Membership is the only writer of targets and of a DNS name's addresses. It is keyed by Cluster, and derives the whole set
 // from the control-plane machines, whichever provider made them.
 func Membership(shared Shared) *Loop {
-	return NewLoop("membership", shared, func(s Shared) Reconciler { return &membershipReconciler{s} })
+	build := func(s Shared) reconciler.Reconciler {
+		return &membershipReconciler{Shared: s, now: s.Clock.Now(), report: &plan.Report{}}
+	}
+	return reconciler.NewLoop("membership", shared, build, membershipWatches(shared)...)
 }
 
-type membershipReconciler struct{ Shared }
+type membershipReconciler struct {
+	Shared
+	now    time.Time
+	report *plan.Report
+	// awsCluster is nil once it is gone. The hooks are still released then.
+	awsCluster *infrav1.AWSCluster
+	cluster    cluster.Desired
+	members    []member
+	// observed is nil if the targets are unknown.
+	observed *membership.Observed
+}
 
-// Reconcile makes one pass over a Cluster's control plane.
-func (r *membershipReconciler) Reconcile(ctx context.Context, key client.ObjectKey) (Outcome, error) {
-	start := r.Clock.Now()
-	cp, err := r.readControlPlane(ctx, key)
-	if err != nil || cp == nil {
+// Reconcile goes on after an error: whatever happens in AWS or to one machine, the others are released on time.
+func (r *membershipReconciler) Reconcile(ctx context.Context, key client.ObjectKey) (reconciler.Outcome, error) {
+	if active, err := r.readControlPlane(ctx, key); !active || err != nil {
 		metrics.HealthyTargets.DeleteLabelValues(key.Namespace, key.Name)
 		metrics.Targets.DeleteLabelValues(key.Namespace, key.Name)
-		return Outcome{}, err
+		return reconciler.Outcome{}, err
 	}
+	err := errors.Join(r.addDrainHooks(ctx), r.recordUserGroups(ctx)) // both come before a machine gets traffic
+	r.converge(ctx)
+	err = errors.Join(err, r.recordDrainProgress(ctx), r.releaseDrainHooks(ctx), r.setMachineConditions(ctx), r.setClusterStatus(ctx))
 
-	// A machine gets its hook before it gets traffic. Whatever happens in AWS, the hooks are then looked at again.
-	report := &plan.Report{}
-	hookErr := errors.Join(r.addHooks(ctx, cp), r.recordListedGroups(ctx, cp))
-	observed := r.converge(ctx, cp, report)
-	r.previewReport(report)
-	err = errors.Join(hookErr, r.updateRecords(ctx, cp, observed), r.releaseHooks(ctx, cp, observed), r.recordMachines(ctx, cp, observed), r.recordCluster(ctx, cp, observed, report))
-
-	return Outcome{Report: report, epoch: fmt.Sprint(cp.desired()), Deadline: cp.nextDeadline(start)}, err
+	outcome := r.Finish(r.report, fmt.Sprint(r.launchedMembers()))
+	outcome.Deadline = r.nextDeadline()
+	return outcome, err
 }
 
-// converge returns nil if the targets are unknown.
-func (r *membershipReconciler) converge(ctx context.Context, cp *controlPlane, report *plan.Report) *membership.Observed {
-	members := cp.desired()
-	if !cp.hasEndpoint() || len(members) == 0 {
-		return &membership.Observed{}
+func (r *membershipReconciler) converge(ctx context.Context) {
+	r.observed = &membership.Observed{}
+	if r.awsCluster == nil {
+		return
 	}
-	ctx, cancel := context.WithTimeout(cloud.WithUrgency(ctx, cloud.Urgent), AWSDeadline)
+	ctx, cancel := context.WithTimeout(cloud.WithUrgency(ctx, cloud.Urgent), reconciler.AWSDeadline)
 	defer cancel()
-	clients := r.clientsForPart(ctx, report, membership.JoinPart, cp.awsCluster)
-	if clients == nil {
+	desired := membership.Desired{
+		Members: r.launchedMembers(), Launching: r.launchingNames(), Balancers: r.cluster.ServingBalancers(r.awsCluster.Status),
+		Name: r.cluster.BalancedName(), Listed: r.cluster.ListedGroups(), VPCID: r.cluster.Spec.Network.VPC.ID, Now: r.Clock.Now,
+	}
+	if r.hasEndpoint() && len(desired.Members) > 0 {
+		r.observed = r.convergeEndpoint(ctx, desired)
+	}
+	membership.PlanAhead(r.Applier(ctx, r.awsCluster, nil, r.report), desired, r.observed)
+}
+
+func (r *membershipReconciler) convergeEndpoint(ctx context.Context, desired membership.Desired) *membership.Observed {
+	aws := r.ConnectPart(ctx, r.awsCluster, r.report, membership.JoinPart)
+	if aws == nil {
 		return nil
 	}
-	desired := membership.Desired{
-		Members: members, Balancers: cp.cluster.ServingBalancers(cp.awsCluster.Status), Name: cp.cluster.BalancedName(),
-		Listed: cp.cluster.ListedGroups(), VPCID: cp.cluster.Spec.Network.VPC.ID, Now: r.Clock.Now,
-	}
-	observed := membership.Converge(ctx, r.Applier(ctx, cp.awsCluster, clients, report), r.Reader(clients), desired)
+	observed := membership.Converge(ctx, aws.Applier, aws.Reader, desired)
 	if desired.Name != nil {
-		applier, zone := r.zones(ctx, cp.awsCluster, clients, report)(desired.Name.Identity, membership.JoinPart)
-		if applier == nil || !membership.ConvergeName(ctx, applier, zone, r.Reader(clients), desired, observed) {
+		applier, zone := r.Zones(ctx, r.awsCluster, aws)(desired.Name.Identity, membership.JoinPart)
+		if applier == nil || !membership.ConvergeName(ctx, applier, zone, aws.Reader, desired, observed) {
 			return nil
 		}
 	}
 	return observed
-}
-
-func (r *membershipReconciler) recordMachines(ctx context.Context, cp *controlPlane, observed *membership.Observed) error {
-	if observed == nil || !observed.HasMembers() {
-		return nil
-	}
-	var errs []error
-	for _, m := range cp.members {
-		if m.awsMachine == nil || m.InstanceID == "" || m.paused || m.Phase == membership.Untouched {
-			continue
-		}
-		after := m.awsMachine.DeepCopy()
-		reason, message := attachment(m.Phase, observed.StandingOf(m.InstanceID))
-		kube.SetCondition(after, infrav1.ELBAttachedCondition, reason == infrav1.ReadyReason, reason, message)
-		errs = append(errs, r.Store.Commit(ctx, m.awsMachine, after))
-	}
-	return errors.Join(errs...)
-}
-
-func attachment(phase membership.Phase, standing membership.Standing) (reason, message string) {
-	switch {
-	case phase >= membership.Leaving && standing.Drained:
-		return infrav1.DeletedReason, "the machine has left the endpoint"
-	case phase == membership.Leaving && standing.Registered:
-		return infrav1.DrainingReason, "the machine stays until another is healthy"
-	case phase >= membership.Leaving:
-		return infrav1.DrainingReason, "the machine is leaving the endpoint"
-	case !standing.Registered:
-		return infrav1.WaitingReason, "see the AWSCluster's condition " + infrav1.TargetsRegisteredCondition
-	case standing.Unused != "":
-		return infrav1.MismatchReason, "the target gets no traffic (" + standing.Unused + "): check that the load balancer has a listener and is in the machine's zone"
-	default:
-		return infrav1.ReadyReason, ""
-	}
-}
-
-func (r *membershipReconciler) recordCluster(ctx context.Context, cp *controlPlane, observed *membership.Observed, report *plan.Report) error {
-	if cp.awsCluster == nil || annotations.IsExternallyManaged(cp.awsCluster) || !cp.awsCluster.DeletionTimestamp.IsZero() {
-		return nil
-	}
-	after := cp.awsCluster.DeepCopy()
-	if !cp.hasEndpoint() || len(cp.desired()) == 0 { // what was said of the last machine, name or group no longer holds
-		after.Status.ControlPlaneTargets = infrav1.ControlPlaneTargets{}
-		meta.RemoveStatusCondition(&after.Status.Conditions, string(membership.JoinPart))
-		meta.RemoveStatusCondition(&after.Status.Conditions, string(membership.LeavePart))
-	}
-	kube.AnnounceTrouble(ctx, r.Recorder, after, report)
-	kube.SetConditions(after, report)
-	if observed != nil && cp.hasEndpoint() {
-		var healthy, total int32
-		for _, m := range cp.desired() {
-			standing := observed.StandingOf(m.InstanceID)
-			if standing.Healthy {
-				healthy++
-			}
-			if standing.Registered || m.Phase < membership.Leaving {
-				total++
-			}
-		}
-		after.Status.ControlPlaneTargets = infrav1.ControlPlaneTargets{}
-		if total > 0 {
-			after.Status.ControlPlaneTargets = infrav1.ControlPlaneTargets{Healthy: healthy, Total: total, Summary: fmt.Sprintf("%d/%d", healthy, total)}
-		}
-	}
-	if targets, owner := after.Status.ControlPlaneTargets, cp.cluster.Owner; cp.hasEndpoint() && (!r.checking || targets == cp.awsCluster.Status.ControlPlaneTargets) {
-		metrics.HealthyTargets.WithLabelValues(owner.Namespace, owner.Cluster).Set(float64(targets.Healthy))
-		metrics.Targets.WithLabelValues(owner.Namespace, owner.Cluster).Set(float64(targets.Total))
-	}
-	return r.Store.Commit(ctx, cp.awsCluster, after)
 }

@@ -25,7 +25,7 @@ var _ = Describe("Classic and secondary load balancers", func() {
 
 		w.Delete(leaving.Core)
 		for end := w.Clock.Now().Add(110 * time.Second); w.Clock.Now().Before(end); {
-			w.Clock.Step(min(w.Pass(), end.Sub(w.Clock.Now())))
+			w.Clock.Step(min(w.ReconcileAll(), end.Sub(w.Clock.Now())))
 		}
 		Expect(w.Count("DeregisterInstancesFromLoadBalancer")).To(Equal(1))
 		Expect(w.Count("TerminateInstances")).To(BeZero())

@@ -8,7 +8,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/test/world"
 )
 
@@ -31,10 +31,10 @@ var _ = Describe("A draining machine", func() {
 
 		poll(10 * time.Second)
 		Expect(w.AWS.Calls()).To(ConsistOf(HaveField("Action", "DescribeTargetHealth")))
-		Expect(leaving.Core.Annotations).To(HaveKey(controllers.DrainHook))
+		Expect(leaving.Core.Annotations).To(HaveKey(annotation.DrainHook.Name))
 
 		poll(3 * time.Minute)
 		Expect(w.AWS.Calls()).To(ContainElement(HaveField("Action", "DescribeListeners")))
-		Expect(w.Refresh(leaving.Core) && leaving.Core.Annotations[controllers.DrainHook] != "").To(BeFalse())
+		Expect(w.Refresh(leaving.Core) && leaving.Core.Annotations[annotation.DrainHook.Name] != "").To(BeFalse())
 	})
 })

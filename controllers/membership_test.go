@@ -13,6 +13,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/world"
 )
@@ -57,7 +58,7 @@ var _ = Describe("The control plane's membership", func() {
 	targets := func() map[string]elbv2types.TargetHealthStateEnum { return w.Targets(group(0)) }
 	held := func(m world.Machine) bool {
 		exists := w.Refresh(m.Core)
-		_, hook := m.Core.Annotations[controllers.DrainHook]
+		_, hook := m.Core.Annotations[annotation.DrainHook.Name]
 		return exists && hook
 	}
 	registerStranger := func(ctx context.Context, arn string) string {
@@ -175,7 +176,7 @@ var _ = Describe("The control plane's membership", func() {
 			leaving := running(2)[0]
 			Expect(w.AWS.ReclaimInstance(leaving.AWS.Spec.InstanceID)).To(Succeed())
 			w.Delete(leaving.Core)
-			w.Pass()
+			w.ReconcileAll()
 			Expect(held(leaving)).To(BeFalse())
 		})
 

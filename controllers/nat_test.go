@@ -119,7 +119,7 @@ func (w *natWatch) expectGateways(n int) {
 	}
 	Expect(w.awsCluster.Status.NetworkStatus.NATGatewaysIPs).To(HaveLen(n))
 	writes := len(w.AWS.Writes())
-	w.Pass()
+	w.ReconcileAll()
 	Expect(w.AWS.Writes()).To(HaveLen(writes))
 }
 

@@ -1,3 +1,5 @@
+// Package controllers has the reconcilers. Each reads Kubernetes objects, hands what they ask for to the domains in
+// pkg, and records what came of it. What they share is in internal/reconciler.
 package controllers
 
 import (
@@ -5,26 +7,34 @@ import (
 	"errors"
 
 	ctrl "sigs.k8s.io/controller-runtime"
+
+	"example.com/ballast/v3/internal/reconciler"
 )
+
+// Shared is what every reconciler works with.
+type Shared = reconciler.Shared
+
+// Loop runs one reconciler.
+type Loop = reconciler.Loop
 
 // Workers says how many objects of a kind are reconciled at once.
 type Workers struct{ Clusters, Machines int }
 
-// membershipWorkers is generous, since a pass mostly waits for the API server or for its account's rate limits,
+// membershipWorkers is generous, since a reconcile mostly waits for the API server or for its account's rate limits,
 // and a machine of another cluster should not queue behind that.
 const membershipWorkers = 32
 
 // Setup adds every controller to the manager.
 func Setup(ctx context.Context, mgr ctrl.Manager, shared Shared, workers Workers) error {
-	for _, kind := range IndexedKinds() {
-		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, ClusterNameIndex, IndexByCluster); err != nil {
+	for _, kind := range reconciler.IndexedKinds() {
+		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, reconciler.ClusterNameIndex, reconciler.IndexByCluster); err != nil {
 			return err
 		}
 	}
 	return errors.Join(
-		watchForClusters(mgr, Clusters(shared), workers.Clusters),
-		watchForMembership(mgr, Membership(shared), membershipWorkers),
-		watchForMachines(mgr, Machines(shared), workers.Machines),
-		watchForTemplates(mgr, Templates(shared)),
+		reconciler.AddToManager(mgr, Clusters(shared), workers.Clusters),
+		reconciler.AddToManager(mgr, Membership(shared), membershipWorkers),
+		reconciler.AddToManager(mgr, Machines(shared), workers.Machines),
+		reconciler.AddToManager(mgr, Templates(shared), 1),
 	)
 }

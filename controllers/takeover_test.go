@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/pkg/cloud"
-	"example.com/ballast/v3/pkg/machine"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/test/account"
 	"example.com/ballast/v3/test/fakeaws"
@@ -93,7 +93,7 @@ var _ = Describe("Taking over", func() {
 
 	It("rewrites an unreadable status, though nothing else has changed", func() {
 		w.Clusters.Store.Live, w.Manager.Writes = storedWith(w, awsCluster, `{"status": {"bastion": "none"}}`), nil
-		w.Pass()
+		w.ReconcileAll()
 		Expect(w.Manager.Writes).To(ConsistOf("update status demo"))
 		Expect(condition(infrav1.ReadyCondition)).To(HavePrefix("True"))
 	})
@@ -188,7 +188,7 @@ var _ = Describe("Taking over", func() {
 			Tags: cloud.TagList(tags, func(key, value *string) secretstypes.Tag { return secretstypes.Tag{Key: key, Value: value} }),
 		}))
 		m := w.AddWorker(owner, "old", infrav1.AWSMachineSpec{CloudInit: infrav1.CloudInit{SecretPrefix: prefix, SecretCount: 1}})
-		w.Edit(m.AWS, func() { m.AWS.Annotations = map[string]string{machine.AppliedTagsAnnotation: `{"dropped":"1"}`} })
+		w.Edit(m.AWS, func() { m.AWS.Annotations = map[string]string{annotation.AppliedTags.Name: `{"dropped":"1"}`} })
 		w.AWS.ResetCalls()
 		w.Settle()
 

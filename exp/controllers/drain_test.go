@@ -104,7 +104,7 @@ var _ = Describe("A pool's nodes", func() {
 	})
 
 	It("leave no AWSMachine behind that the cache has yet to show", func() {
-		w.Cache.Hold(&infrav1.AWSMachine{})
+		w.Cache.Stall(&infrav1.AWSMachine{})
 		pool = w.AddPool(owner, "workers", 2, expv1.AWSMachinePoolSpec{})
 		w.Run(5)
 		Expect(w.MachinesOf(pool.Core)).To(HaveLen(2))

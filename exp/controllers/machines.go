@@ -14,59 +14,75 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
+	"sigs.k8s.io/cluster-api/util/labels/format"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/autoscaling"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/kube"
-	"example.com/ballast/v3/pkg/plan"
 )
 
 // +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=awsmachines,verbs=create;delete
 // +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=machines,verbs=delete
 
-// machinesPerPass keeps a large pool's pass within its deadline.
-const machinesPerPass = 100
+// writesPerReconcile keeps a large pool's reconcile within its deadline.
+const writesPerReconcile = 100
 
-// errands are the writes that a pool's machines need, one for each machine.
-type errands []func(context.Context) error
+// write is the next write to Kubernetes that one of a pool's machines needs.
+type write func(context.Context) error
 
-func (e errands) run(ctx context.Context, report *plan.Report) error {
-	if len(e) > machinesPerPass {
-		report.Wait(autoscaling.InstancesPart, "the rest of the pool's machines to be updated")
+func (r *poolReconciler) readMachines(ctx context.Context) bool {
+	awsMachines, machines := &infrav1.AWSMachineList{}, &clusterv1.MachineList{}
+	inCluster := reconciler.InCluster(client.ObjectKey{Namespace: r.Object.Namespace, Name: r.ClusterName})
+	err := errors.Join(r.Store.List(ctx, awsMachines, inCluster, r.labels()), r.Store.List(ctx, machines, inCluster, r.labels()))
+	r.awsMachines, r.machines = awsMachines.Items, map[string]*clusterv1.Machine{}
+	for i := range machines.Items {
+		r.machines[machines.Items[i].Spec.InfrastructureRef.Name] = &machines.Items[i]
 	}
-	var errs []error
-	for _, errand := range e[:min(len(e), machinesPerPass)] {
-		errs = append(errs, client.IgnoreNotFound(errand(ctx)))
+	return r.Succeeded(err)
+}
+
+// labels are those by which Cluster API finds a pool's machines.
+func (r *poolReconciler) labels() client.MatchingLabels {
+	name := cmp.Or(reconciler.OwnerName(r.Object, "MachinePool"), r.Object.Name)
+	return client.MatchingLabels{clusterv1.ClusterNameLabel: r.ClusterName, clusterv1.MachinePoolNameLabel: format.MustFormatValue(name)}
+}
+
+func (r *poolReconciler) run(ctx context.Context, writes []write) (err error) {
+	if len(writes) > writesPerReconcile {
+		r.Report.Wait(autoscaling.InstancesPart, "the rest of the pool's machines to be updated")
 	}
-	return errors.Join(errs...)
+	for _, do := range writes[:min(len(writes), writesPerReconcile)] {
+		err = errors.Join(err, client.IgnoreNotFound(do(ctx)))
+	}
+	return err
 }
 
 // syncMachines keeps an AWSMachine for each member, from which Cluster API makes a Machine. Deleting that Machine is what
 // drains a node.
-func (r *poolReconciler) syncMachines(ctx context.Context, o *poolObjects, members []autoscaling.Member, report *plan.Report) error {
+func (r *poolReconciler) syncMachines(ctx context.Context, members []autoscaling.Member) error {
 	missing := map[string]autoscaling.Member{}
 	for _, m := range members {
 		missing[m.ID] = m
 	}
 	byID := maps.Clone(missing)
-	var todo errands
-	for i := range o.awsMachines {
-		awsMachine := &o.awsMachines[i]
+	var todo []write
+	for i := range r.awsMachines {
+		awsMachine := &r.awsMachines[i]
 		member, inGroup := byID[instance.IDOf(awsMachine.Spec.ProviderID)]
 		delete(missing, member.ID)
-		if errand := r.errandFor(o, awsMachine, member, inGroup, report); errand != nil && !annotations.HasPaused(awsMachine) {
-			todo = append(todo, errand)
+		if next := r.nextWrite(awsMachine, member, inGroup); next != nil && !annotations.HasPaused(awsMachine) {
+			todo = append(todo, next)
 		}
 	}
-	todo = append(todo, r.orphanErrands(o)...)
+	todo = append(todo, r.orphanDeletions()...)
 	if len(missing) > 0 && r.Gates.Enabled(feature.MachinePoolMachines) {
-		// One of CAPA's has a random name, so a cache that lags would lead to a twin.
-		stored, err := r.storedMachines(ctx, o)
+		// One of CAPA's has a random name, so a cache that lags would lead to a duplicate.
+		stored, err := r.storedMachines(ctx)
 		if err != nil {
 			return err
 		}
@@ -75,24 +91,24 @@ func (r *poolReconciler) syncMachines(ctx context.Context, o *poolObjects, membe
 		}
 		for _, id := range slices.Sorted(maps.Keys(missing)) {
 			todo = append(todo, func(ctx context.Context) error {
-				return client.IgnoreAlreadyExists(r.Store.Create(ctx, newAWSMachine(o, missing[id])))
+				return client.IgnoreAlreadyExists(r.Store.Create(ctx, r.newAWSMachine(missing[id])))
 			})
 		}
-		report.Wait(autoscaling.InstancesPart, "the new instances' AWSMachines")
+		r.Report.Wait(autoscaling.InstancesPart, "the new instances' AWSMachines")
 	}
-	return todo.run(ctx, report)
+	return r.run(ctx, todo)
 }
 
 // storedMachines reads the pool's AWSMachines past the cache.
-func (r *poolReconciler) storedMachines(ctx context.Context, o *poolObjects) ([]infrav1.AWSMachine, error) {
+func (r *poolReconciler) storedMachines(ctx context.Context) ([]infrav1.AWSMachine, error) {
 	stored := &infrav1.AWSMachineList{}
-	err := r.Store.Live.List(ctx, stored, client.InNamespace(o.pool.Namespace), o.labels())
+	err := r.Store.Live.List(ctx, stored, client.InNamespace(r.Object.Namespace), r.labels())
 	return stored.Items, err
 }
 
-// errandFor returns the next write for an AWSMachine, or nil.
-func (r *poolReconciler) errandFor(o *poolObjects, awsMachine *infrav1.AWSMachine, member autoscaling.Member, inGroup bool, report *plan.Report) func(context.Context) error {
-	machine, after := o.machines[awsMachine.Name], awsMachine.DeepCopy()
+// nextWrite returns the next write for an AWSMachine, or nil.
+func (r *poolReconciler) nextWrite(awsMachine *infrav1.AWSMachine, member autoscaling.Member, inGroup bool) write {
+	machine, after := r.machines[awsMachine.Name], awsMachine.DeepCopy()
 	deleting := !awsMachine.DeletionTimestamp.IsZero()
 	switch {
 	case machine != nil && machine.DeletionTimestamp.IsZero() && (!inGroup || member.Leaving || deleting):
@@ -104,7 +120,7 @@ func (r *poolReconciler) errandFor(o *poolObjects, awsMachine *infrav1.AWSMachin
 	case member.Released:
 		after.Status.InstanceState = infrav1.InstanceStateShuttingDown
 	case inGroup && !deleting && !member.Leaving && !recordInstance(after, member.Instance):
-		report.Wait(autoscaling.InstancesPart, "EC2 to show the new instances as running")
+		r.Report.Wait(autoscaling.InstancesPart, "EC2 to show the new instances as running")
 	}
 	if equality.Semantic.DeepEqual(awsMachine, after) {
 		return nil
@@ -130,18 +146,18 @@ func recordInstance(awsMachine *infrav1.AWSMachine, i *instance.Instance) bool {
 	return true
 }
 
-// orphanErrands delete the Machines that Cluster API made just as their AWSMachine went.
-func (r *poolReconciler) orphanErrands(o *poolObjects) (todo errands) {
-	orphans := maps.Clone(o.machines)
-	for i := range o.awsMachines {
-		delete(orphans, o.awsMachines[i].Name)
+// orphanDeletions delete the Machines that Cluster API made just as their AWSMachine went.
+func (r *poolReconciler) orphanDeletions() (todo []write) {
+	orphans := maps.Clone(r.machines)
+	for i := range r.awsMachines {
+		delete(orphans, r.awsMachines[i].Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(orphans)) {
 		if !orphans[name].DeletionTimestamp.IsZero() {
 			continue
 		}
 		todo = append(todo, func(ctx context.Context) error {
-			stored, err := controllers.Get[infrav1.AWSMachine](ctx, r.Store.Live, client.ObjectKey{Namespace: o.pool.Namespace, Name: name})
+			stored, err := reconciler.Get[*infrav1.AWSMachine](ctx, r.Store.Live, client.ObjectKey{Namespace: r.Object.Namespace, Name: name})
 			if stored != nil || err != nil {
 				return err
 			}
@@ -152,40 +168,40 @@ func (r *poolReconciler) orphanErrands(o *poolObjects) (todo errands) {
 }
 
 // deleteMachines reports whether every node of a deleted pool is drained.
-func (r *poolReconciler) deleteMachines(ctx context.Context, o *poolObjects, report *plan.Report) (drained bool, err error) {
-	var todo errands
+func (r *poolReconciler) deleteMachines(ctx context.Context) (drained bool, err error) {
+	var todo []write
 	drained = true
-	for i := range o.awsMachines {
-		awsMachine := &o.awsMachines[i]
+	for i := range r.awsMachines {
+		awsMachine := &r.awsMachines[i]
 		drained = drained && !awsMachine.DeletionTimestamp.IsZero()
-		if machine := o.machines[awsMachine.Name]; machine != nil && machine.DeletionTimestamp.IsZero() {
+		if machine := r.machines[awsMachine.Name]; machine != nil && machine.DeletionTimestamp.IsZero() {
 			todo = append(todo, r.deletion(machine))
 		} else if machine == nil && awsMachine.DeletionTimestamp.IsZero() {
 			todo = append(todo, r.deletion(awsMachine))
 		}
 	}
-	return drained, todo.run(ctx, report)
+	return drained, r.run(ctx, todo)
 }
 
-func (r *poolReconciler) deletion(object client.Object) func(context.Context) error {
+func (r *poolReconciler) deletion(object client.Object) write {
 	return func(ctx context.Context) error {
 		return r.Store.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())})
 	}
 }
 
-// newAWSMachine derives the name from the instance, so that a repeated create makes no twin.
-func newAWSMachine(o *poolObjects, member autoscaling.Member) *infrav1.AWSMachine {
+// newAWSMachine derives the name from the instance, so that a repeated create makes no duplicate.
+func (r *poolReconciler) newAWSMachine(member autoscaling.Member) *infrav1.AWSMachine {
 	suffix := strings.TrimPrefix(member.ID, "i")
-	prefix := strings.TrimRight(o.pool.Name[:min(len(o.pool.Name), validation.DNS1123LabelMaxLength-len(suffix))], ".-")
-	labels := o.labels()
-	if shard, sharded := o.pool.Labels[clusterv1.WatchLabel]; sharded {
+	prefix := strings.TrimRight(r.Object.Name[:min(len(r.Object.Name), validation.DNS1123LabelMaxLength-len(suffix))], ".-")
+	labels := r.labels()
+	if shard, sharded := r.Object.Labels[clusterv1.WatchLabel]; sharded {
 		labels[clusterv1.WatchLabel] = shard
 	}
 	return &infrav1.AWSMachine{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: o.pool.Namespace, Name: prefix + suffix, Labels: labels, Finalizers: []string{infrav1.MachineFinalizer},
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: infrav1.GroupVersion.String(), Kind: "AWSMachinePool", Name: o.pool.Name, UID: o.pool.UID}},
+			Namespace: r.Object.Namespace, Name: prefix + suffix, Labels: labels, Finalizers: []string{infrav1.MachineFinalizer},
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: infrav1.GroupVersion.String(), Kind: "AWSMachinePool", Name: r.Object.Name, UID: r.Object.UID}},
 		},
-		Spec: infrav1.AWSMachineSpec{ProviderID: member.ProviderID, InstanceID: member.ID, InstanceType: cmp.Or(member.Type, o.pool.Spec.AWSLaunchTemplate.InstanceType, "unknown")},
+		Spec: infrav1.AWSMachineSpec{ProviderID: member.ProviderID, InstanceID: member.ID, InstanceType: cmp.Or(member.Type, r.Object.Spec.AWSLaunchTemplate.InstanceType, "unknown")},
 	}
 }

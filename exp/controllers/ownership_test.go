@@ -89,7 +89,7 @@ var _ = Describe("Whose a group is", func() {
 			w.Clock.Step(time.Minute)
 			pool = w.AddPool(owner, "workers", 1, expv1.AWSMachinePoolSpec{})
 			for range 4 {
-				w.Pass()
+				w.ReconcileAll()
 			}
 			Expect(w.AWS.Inventory().LaunchTemplates).To(Equal(2))
 			must(w.AutoScaling.DeleteAutoScalingGroup(ctx, theirs))

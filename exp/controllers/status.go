@@ -2,79 +2,51 @@ package controllers
 
 import (
 	"context"
-	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/controllers"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/pkg/autoscaling"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/kube"
-	"example.com/ballast/v3/pkg/machine"
-	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// hooksAnnotation lists the user's lifecycle hooks that Ballast may have made. It tells one that has left the spec from
-// someone else's.
-const hooksAnnotation = naming.Prefix + "-lifecycle-hooks"
+func (r *poolReconciler) repairStatus() {
+	kube.RepairConditions(r.Object, "PreLaunchTemplateUpdateCheckSuccess", "PostLaunchTemplateUpdateOperationSuccess", "InstanceRefreshStarted")
+}
 
-// secondNameAnnotation says that the pool's own name was taken when it was built.
-const secondNameAnnotation = naming.Prefix + "-second-name"
-
-// repair brings a status that CAPA wrote to the form that Cluster API reads now.
-func repair(pool *expv1.AWSMachinePool) {
-	kube.RepairConditions(pool, "PreLaunchTemplateUpdateCheckSuccess", "PostLaunchTemplateUpdateOperationSuccess", "InstanceRefreshStarted")
-	if pool.Status.Ready {
-		pool.Status.Initialization.Provisioned = new(true)
+// forgetRemoved drops the tags and the hooks that have been removed from the annotations.
+func (r *poolReconciler) forgetRemoved() {
+	if _, blocked := r.Report.BlockerOf(plan.Tagging); !blocked && r.Report.Done(autoscaling.TemplatePart, autoscaling.GroupPart, autoscaling.InstancesPart) {
+		annotation.AppliedTags.Set(r.Object, r.desired.Tags.Wanted)
+	}
+	if _, blocked := r.Report.BlockerOf(autoscaling.HooksPart); !blocked {
+		annotation.LifecycleHooks.Set(r.Object, r.hookNames())
 	}
 }
 
-// recordIntent adds all that a pass may apply to what is on record, and reports whether that was a change.
-func recordIntent(pool *expv1.AWSMachinePool, d autoscaling.Desired) bool {
-	tagsAdded := recordTags(pool, d.Tags.Applied.With(d.Tags.Wanted))
-	return recordHooks(pool, d.RecordedHooks) || tagsAdded
-}
-
-// recordDone forgets the tags and the hooks that have been removed.
-func recordDone(pool *expv1.AWSMachinePool, d autoscaling.Desired, report *plan.Report) {
-	_, tagsHeld := report.HoldOn(plan.Tagging)
-	if !tagsHeld && report.Done(autoscaling.TemplatePart, autoscaling.GroupPart, autoscaling.InstancesPart) {
-		recordTags(pool, d.Tags.Wanted)
+func (r *poolReconciler) hookNames() (names []string) {
+	for _, hook := range r.Object.Spec.LifecycleHooks {
+		names = append(names, hook.Name)
 	}
-	if _, held := report.HoldOn(autoscaling.HooksPart); !held {
-		recordHooks(pool, nil)
-	}
-}
-
-func recordTags(pool *expv1.AWSMachinePool, tags naming.Tags) bool {
-	return controllers.SetAnnotation(pool, machine.AppliedTagsAnnotation, machine.Record{Tags: tags}.Annotations()[machine.AppliedTagsAnnotation])
-}
-
-func recordHooks(pool *expv1.AWSMachinePool, earlier []string) bool {
-	names := slices.Clone(earlier)
-	for _, hook := range pool.Spec.LifecycleHooks {
-		names = append(names, strings.Fields(hook.Name)...)
-	}
-	slices.Sort(names)
-	return controllers.SetAnnotation(pool, hooksAnnotation, strings.Join(slices.Compact(names), " "))
+	return names
 }
 
 // recordFound says ready as soon as there is a group, since Cluster API copies no instance of a pool that is not.
-func (r *poolReconciler) recordFound(pool *expv1.AWSMachinePool, found *autoscaling.Found) {
-	status := &pool.Status
+func (r *poolReconciler) recordFound(found *autoscaling.Found) {
+	pool, status := r.Object, &r.Object.Status
 	if found.SecondName {
-		controllers.SetAnnotation(pool, secondNameAnnotation, "true")
+		annotation.SecondName.Set(pool, true)
 	}
 	if found.GroupARN != "" {
-		pool.Spec.ProviderID, status.Ready, status.Initialization.Provisioned = found.GroupARN, true, new(true)
+		pool.Spec.ProviderID, status.Ready = found.GroupARN, true
 	}
 	pool.Spec.ProviderIDList, status.Instances = nil, nil
 	for _, m := range found.Members {
@@ -89,13 +61,14 @@ func (r *poolReconciler) recordFound(pool *expv1.AWSMachinePool, found *autoscal
 	}
 }
 
-// recordCapacity asks AWS only after an edit. If that fails, the field stays empty and the next pass asks again.
-func recordCapacity(ctx context.Context, reader cloud.Reader, pool *expv1.AWSMachinePool, d autoscaling.Desired, found *autoscaling.Found) {
+// recordCapacity asks AWS only after an edit. If that fails, the field stays empty and the next reconcile asks again.
+func (r *poolReconciler) recordCapacity(ctx context.Context, found *autoscaling.Found) {
+	pool, d := r.Object, r.desired
 	last := meta.FindStatusCondition(pool.Status.Conditions, infrav1.LaunchTemplateReadyCondition)
 	if found.TemplateID == "" || len(pool.Status.Capacity) > 0 && last != nil && last.ObservedGeneration == pool.Generation {
 		return
 	}
-	capacity, node, err := instance.Capacity(ctx, reader, &infrav1.AWSMachineSpec{InstanceType: d.InstanceType(), AMI: d.Spec.AWSLaunchTemplate.AMI})
+	capacity, node, err := instance.Capacity(ctx, r.AWS.Reader, &infrav1.AWSMachineSpec{InstanceType: d.InstanceType(), AMI: d.Spec.AWSLaunchTemplate.AMI})
 	if pool.Status.Capacity, pool.Status.NodeInfo = capacity, node; err != nil {
 		pool.Status.NodeInfo = infrav1.NodeInfo{}
 		ctrl.LoggerFrom(ctx).Info("Cannot read the capacity of the pool's instance type", "cause", cloud.Explain(err))

@@ -113,7 +113,7 @@ func expectSettled(replicas int) {
 	}
 	Expect(machines).To(ConsistOf(pool.AWS.Spec.ProviderIDList))
 	writes := [2]int{len(w.AWS.Writes()), len(w.Manager.Writes)}
-	w.Pass()
+	w.ReconcileAll()
 	Expect([2]int{len(w.AWS.Writes()), len(w.Manager.Writes)}).To(Equal(writes))
 }
 
@@ -129,6 +129,6 @@ func holdDrains(held bool) {
 
 func runFor(duration time.Duration) {
 	for end := w.Clock.Now().Add(duration); w.Clock.Now().Before(end); {
-		w.Clock.Step(min(w.Pass(), time.Minute, end.Sub(w.Clock.Now())))
+		w.Clock.Step(min(w.ReconcileAll(), time.Minute, end.Sub(w.Clock.Now())))
 	}
 }

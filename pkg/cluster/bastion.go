@@ -17,7 +17,7 @@ func (d Desired) bastion(topology network.Topology, groups securitygroup.Groups)
 
 func convergeBastion(ctx context.Context, applier *plan.Applier, aws cloud.Reader, desired instance.Bastion) *infrav1.BastionStatus {
 	var status infrav1.BastionStatus
-	if !applier.Converge(ctx, []plan.Part{instance.BastionPart, plan.Tagging}, bastionPlanner(aws, desired, &status)) {
+	if !applier.Converge(ctx, []plan.Part{instance.BastionPart, plan.Tagging}, plan.Observing(aws, desired, instance.ObserveBastion, plan.Into(&status, instance.PlanBastion))) {
 		return nil
 	}
 	return &status
@@ -26,15 +26,5 @@ func convergeBastion(ctx context.Context, applier *plan.Applier, aws cloud.Reade
 func bastionTeardown(aws cloud.Reader, desired instance.Bastion) plan.Planner {
 	desired.Spec = desired.Spec.DeepCopy()
 	desired.Spec.Bastion.Enabled = false
-	return bastionPlanner(aws, desired, &infrav1.BastionStatus{})
-}
-
-func bastionPlanner(aws cloud.Reader, desired instance.Bastion, status *infrav1.BastionStatus) plan.Planner {
-	return func(ctx context.Context) (p plan.Plan, err error) {
-		observed, err := instance.ObserveBastion(ctx, aws, desired)
-		if err == nil {
-			p, *status = instance.PlanBastion(desired, observed)
-		}
-		return p, err
-	}
+	return plan.Observing(aws, desired, instance.ObserveBastion, plan.Into(&infrav1.BastionStatus{}, instance.PlanBastion))
 }

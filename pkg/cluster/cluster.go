@@ -31,32 +31,35 @@ type Desired struct {
 	MarkSharedSubnets bool
 	// MachineZones are the zones of the running control-plane machines.
 	MachineZones []string
-	// RecordedBuckets is the stored value of BucketsAnnotation.
+	// RecordedBuckets is the stored value of annotation.Buckets.
 	RecordedBuckets string
 	// Services says which of the resources that Services left are deleted with the cluster.
 	Services services.Policy
-	// RecordedSecondaries is the stored value of SecondariesAnnotation.
+	// RecordedSecondaries is the stored value of annotation.SecondaryLoadBalancers.
 	RecordedSecondaries string
-	// RecordedNames is the stored value of NamesAnnotation.
+	// RecordedNames is the value of annotation.DNSNames.
 	RecordedNames Names
 }
 
-// Found is what a pass saw. A nil field is unknown, which is not the same as absent.
+// Found is what a reconcile read. A nil field is unknown, which is not the same as absent.
 type Found struct {
 	Network   *network.Topology
 	Groups    securitygroup.Groups
 	Balancer  *infrav1.LoadBalancerStatus
 	Secondary *infrav1.LoadBalancerStatus
 	Bastion   *infrav1.BastionStatus
+	// Subnets are the network's that machines can be placed in. In a dry run those that it would create count too.
+	Subnets []network.Subnet
 }
 
-// Converge makes every change that can be made now. A domain that fails or waits holds up only what needs it.
+// Converge makes every change that can be made now. A domain that fails or waits blocks only what needs it.
 func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired) Found {
 	var found Found
 	if found.Network = convergeNetwork(ctx, applier, aws, d); found.Network == nil {
 		applier.Report.Depend(plan.Tagging, "the network")
 		return found
 	}
+	found.Subnets = slices.DeleteFunc(slices.Clone(found.Network.Subnets), func(s network.Subnet) bool { return s.ID == "" && applier.Preview == nil })
 	found.Groups = convergeGroups(ctx, applier, aws, d, *found.Network)
 	found.Balancer = convergeBalancer(ctx, applier, aws, d, found)
 	found.Secondary = convergeSecondary(ctx, applier, aws, d, found)
@@ -71,13 +74,7 @@ func convergeNetwork(ctx context.Context, applier *plan.Applier, aws cloud.Reade
 	desired := d.network()
 	var topology network.Topology
 	parts := slices.Concat(network.Parts, []plan.Part{network.RangesPart, network.SharedSubnetsPart, plan.Tagging, plan.Leftovers})
-	read := applier.Converge(ctx, parts, func(ctx context.Context) (p plan.Plan, err error) {
-		observed, err := network.Observe(ctx, aws, desired)
-		if err == nil {
-			p, topology = network.Plan(desired, observed)
-		}
-		return p, err
-	})
+	read := applier.Converge(ctx, parts, plan.Observing(aws, desired, network.Observe, plan.Into(&topology, network.Plan)))
 	if !read || !topology.Known {
 		return nil
 	}
@@ -88,14 +85,10 @@ func convergeGroups(ctx context.Context, applier *plan.Applier, aws cloud.Reader
 	desired := securitygroup.Desire(d.Owner, d.Spec, d.tags(), topology, d.APIPort)
 	var groups securitygroup.Groups
 	parts := []plan.Part{securitygroup.Part, securitygroup.EnforcedPart, plan.Tagging, plan.Leftovers}
-	read := applier.Converge(ctx, parts, func(ctx context.Context) (p plan.Plan, err error) {
-		observed, err := securitygroup.Observe(ctx, aws, desired.VPCID)
-		if err == nil {
-			p, groups = securitygroup.Plan(desired, observed)
-		}
-		return p, err
-	})
-	if !read {
+	observe := func(ctx context.Context, aws cloud.Reader, desired securitygroup.Desired) (*securitygroup.Observed, error) {
+		return securitygroup.Observe(ctx, aws, desired.VPCID)
+	}
+	if !applier.Converge(ctx, parts, plan.Observing(aws, desired, observe, plan.Into(&groups, securitygroup.Plan))) {
 		return nil
 	}
 	return groups
@@ -106,20 +99,14 @@ func convergeBalancer(ctx context.Context, applier *plan.Applier, aws cloud.Read
 		applier.Report.Cover(loadbalancer.Part)
 		return &infrav1.LoadBalancerStatus{}
 	}
-	return keepBalancer(ctx, applier, aws, d.Balancer(*found.Network), found)
+	return convergeOneBalancer(ctx, applier, aws, d.Balancer(*found.Network), found)
 }
 
-func keepBalancer(ctx context.Context, applier *plan.Applier, aws cloud.Reader, desired loadbalancer.Desired, found Found) *infrav1.LoadBalancerStatus {
+func convergeOneBalancer(ctx context.Context, applier *plan.Applier, aws cloud.Reader, desired loadbalancer.Desired, found Found) *infrav1.LoadBalancerStatus {
 	var status infrav1.LoadBalancerStatus
 	desired.OwnGroup = found.Groups[infrav1.SecurityGroupAPIServerLB].ID
-	read := applier.Converge(ctx, []plan.Part{desired.Part, plan.Tagging, plan.Leftovers}, func(ctx context.Context) (p plan.Plan, err error) {
-		observed, err := loadbalancer.Observe(ctx, aws, desired)
-		if err == nil {
-			p, status = loadbalancer.Plan(desired, observed)
-		}
-		return p, err
-	})
-	if !read {
+	parts := []plan.Part{desired.Part, plan.Tagging, plan.Leftovers}
+	if !applier.Converge(ctx, parts, plan.Observing(aws, desired, loadbalancer.Observe, plan.Into(&status, loadbalancer.Plan))) {
 		return nil
 	}
 	return &status

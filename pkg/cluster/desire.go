@@ -7,9 +7,11 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/naming"
+	"example.com/ballast/v3/pkg/network"
 	"example.com/ballast/v3/pkg/services"
-	"example.com/ballast/v3/pkg/webhooks"
 )
 
 // Desire reads an AWSCluster and its Cluster, which is nil once it is gone.
@@ -18,13 +20,13 @@ func Desire(awsCluster *infrav1.AWSCluster, owner *clusterv1.Cluster) Desired {
 		Owner:               naming.Owner{Namespace: awsCluster.Namespace, Cluster: OwnerName(awsCluster)},
 		Spec:                awsCluster.Spec.DeepCopy(),
 		APIPort:             awsCluster.Spec.ControlPlaneEndpoint.Port,
-		AppliedTags:         ReadAppliedTags(awsCluster.Annotations[AppliedTagsAnnotation]),
-		RecordedBuckets:     awsCluster.Annotations[BucketsAnnotation],
+		AppliedTags:         annotation.AppliedTagKeys.Get(awsCluster),
+		RecordedBuckets:     annotation.Buckets.Text(awsCluster),
 		Services:            services.Policy{Enabled: awsCluster.Annotations[services.EnabledAnnotation], Tasks: awsCluster.Annotations[services.TasksAnnotation]},
-		RecordedNames:       ReadNames(awsCluster.Annotations[NamesAnnotation]),
-		RecordedSecondaries: awsCluster.Annotations[SecondariesAnnotation],
+		RecordedNames:       annotation.DNSNames.Get(awsCluster),
+		RecordedSecondaries: annotation.SecondaryLoadBalancers.Text(awsCluster),
 	}
-	webhooks.DefaultAWSClusterSpec(d.Spec)
+	validation.DefaultAWSClusterSpec(d.Spec)
 	if owner != nil {
 		d.Owner.Cluster = owner.Name
 		d.APIPort = cmp.Or(d.APIPort, owner.Spec.ClusterNetwork.APIServerPort)
@@ -45,4 +47,17 @@ func OwnerName(awsCluster *infrav1.AWSCluster) string {
 		return ""
 	}
 	return awsCluster.Labels[clusterv1.ClusterNameLabel]
+}
+
+// WithSpecTags returns the spec's tags together with those that were applied earlier.
+func WithSpecTags(spec *infrav1.AWSClusterSpec, earlier network.AppliedTags) network.AppliedTags {
+	tags := network.AppliedTags{
+		All: earlier.All.With(naming.Tags(spec.AdditionalTags)), VPC: earlier.VPC.With(naming.Tags(spec.Network.VPC.Tags)), Subnets: map[string]naming.Tags{},
+	}
+	for _, subnet := range spec.Network.Subnets {
+		if subnetTags := earlier.Subnets[subnet.ID].With(naming.Tags(subnet.Tags)); len(subnetTags) > 0 {
+			tags.Subnets[subnet.ID] = subnetTags
+		}
+	}
+	return tags
 }

@@ -8,29 +8,23 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
-	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/network"
 	"example.com/ballast/v3/pkg/plan"
-	"example.com/ballast/v3/pkg/webhooks"
 )
 
-// SecondariesAnnotation lists every secondary load balancer that an AWSCluster's spec has named, so that one that
-// has left the spec is still found when status is lost.
-const SecondariesAnnotation = naming.Prefix + "-secondary-load-balancers"
-
-// SecondariesValue returns the annotation with the spec's secondary load balancer in it, or "" for none.
-func (d Desired) SecondariesValue() string { return strings.Join(d.secondaryNames(), ",") }
-
-// secondaryNames leaves out the primary's names, whoever wrote them there, and those that AWS would refuse to look up.
-func (d Desired) secondaryNames() []string {
-	names := strings.FieldsFunc(d.RecordedSecondaries, func(c rune) bool { return c == ',' || c == ' ' })
+// SecondaryNames returns every secondary load balancer that the spec has named. It leaves out the primary's names,
+// whoever recorded them, and those that AWS would refuse to look up.
+func (d Desired) SecondaryNames() []string {
+	names := annotation.SecondaryLoadBalancers.Decode(d.RecordedSecondaries)
 	if spec := d.Spec.SecondaryControlPlaneLoadBalancer; spec != nil {
 		names = append(names, spec.Name)
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return d.isPrimaryName(name) || !webhooks.IsLoadBalancerName(name) })
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return d.isPrimaryName(name) || !validation.IsLoadBalancerName(name) })
 }
 
 func (d Desired) isPrimaryName(name string) bool {
@@ -45,7 +39,7 @@ func (d Desired) isSecondaryName(name string) bool {
 // secondaryErrors adds to admission's rules one that takes the Cluster's name to check.
 func (d Desired) secondaryErrors() field.ErrorList {
 	path := field.NewPath("spec")
-	errs := webhooks.ValidateSecondaryLoadBalancer(d.Spec, path)
+	errs := validation.ValidateSecondaryLoadBalancer(d.Spec, path)
 	if name := d.Spec.SecondaryControlPlaneLoadBalancer.Name; len(errs) == 0 && d.isPrimaryName(name) {
 		errs = append(errs, field.Invalid(path.Child("secondaryControlPlaneLoadBalancer", "name"), name,
 			"this name is kept for the primary load balancer; remove the secondary, and add it under another name"))
@@ -63,34 +57,31 @@ func (d Desired) secondaryToRemove(name string, topology network.Topology, part 
 
 // convergeSecondary makes no call for a cluster that never had a secondary load balancer.
 func convergeSecondary(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired, found Found) *infrav1.LoadBalancerStatus {
-	for _, name := range slices.DeleteFunc(d.secondaryNames(), d.isSecondaryName) {
+	planRemoval := func(former loadbalancer.Desired, observed *loadbalancer.Observed) plan.Plan {
+		return loadbalancer.PlanRemoval(former, observed, d.Spec.ControlPlaneEndpoint.Host)
+	}
+	for _, name := range slices.DeleteFunc(d.SecondaryNames(), d.isSecondaryName) {
 		former := d.secondaryToRemove(name, *found.Network, plan.Leftovers)
-		applier.Converge(ctx, []plan.Part{plan.Leftovers}, func(ctx context.Context) (plan.Plan, error) {
-			observed, err := loadbalancer.ObserveForTeardown(ctx, aws, former)
-			if err != nil {
-				return plan.Plan{}, err
-			}
-			return loadbalancer.PlanRemoval(former, observed, d.Spec.ControlPlaneEndpoint.Host), nil
-		})
+		applier.Converge(ctx, []plan.Part{plan.Leftovers}, plan.Observing(aws, former, loadbalancer.ObserveForTeardown, planRemoval))
 	}
 	if d.Spec.SecondaryControlPlaneLoadBalancer == nil {
 		return &infrav1.LoadBalancerStatus{}
 	}
 	if errs := d.secondaryErrors(); len(errs) > 0 {
-		applier.Report.Hold(plan.Hold{
+		applier.Report.AddBlocker(plan.Blocker{
 			Part: loadbalancer.SecondaryPart, Severity: plan.Stalled, Reason: infrav1.InvalidSpecReason, Message: errs.ToAggregate().Error(),
 		})
 		return nil
 	}
-	return keepBalancer(ctx, applier, aws, d.secondary(*found.Network), found)
+	return convergeOneBalancer(ctx, applier, aws, d.secondary(*found.Network), found)
 }
 
 // tearDownSecondaries reports whether they are gone. It goes before the primary, which takes all idle target groups.
 func tearDownSecondaries(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired, topology network.Topology) bool {
 	gone := true
-	for _, name := range d.secondaryNames() {
-		teardown := balancerTeardown(aws, d.secondaryToRemove(name, topology, loadbalancer.Part))
-		gone = applier.Converge(ctx, []plan.Part{loadbalancer.Part}, teardown) && applier.Report.Done(loadbalancer.Part) && gone
+	for _, name := range d.SecondaryNames() {
+		teardown := plan.Observing(aws, d.secondaryToRemove(name, topology, loadbalancer.Part), loadbalancer.ObserveForTeardown, loadbalancer.PlanTeardown)
+		gone = applier.Complete(ctx, teardown, loadbalancer.Part) && gone
 	}
 	return gone
 }

@@ -3,6 +3,10 @@ package cluster
 import (
 	"context"
 
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/bucket"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/instance"
@@ -27,45 +31,38 @@ func TearDown(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d De
 		Owner: d.Owner, VPCID: vpcID, ManagedVPC: managed, Overrides: d.Spec.Network.SecurityGroupOverrides, InUse: groups,
 	}
 	defer nameHiddenBlockers(applier.Report, d.Spec)
-	remove := func(observeAndPlan plan.Planner, parts ...plan.Part) bool {
-		return applier.Converge(ctx, parts, observeAndPlan) && applier.Report.Done(parts...)
-	}
 	return tearDownSecondaries(ctx, applier, aws, d, balancer.Network) &&
-		(!d.HasBalancer() || remove(balancerTeardown(aws, balancer), loadbalancer.Part)) &&
-		remove(bastionTeardown(aws, d.bastion(balancer.Network, groups)), instance.BastionPart) &&
-		remove(servicesTeardown(aws, d, teardown), services.Parts...) &&
-		remove(groupsTeardown(aws, teardown), securitygroup.Part) &&
-		(!managed || vpcID == "" || remove(endpointTeardown(aws, d, vpcID), bucket.EndpointPart)) &&
-		remove(networkTeardown(aws, d.network()), network.Parts...) &&
-		(len(d.bucketNames()) == 0 || remove(bucketTeardown(aws, d), bucket.Part))
+		(!d.HasBalancer() || applier.Complete(ctx, plan.Observing(aws, balancer, loadbalancer.ObserveForTeardown, loadbalancer.PlanTeardown), loadbalancer.Part)) &&
+		applier.Complete(ctx, bastionTeardown(aws, d.bastion(balancer.Network, groups)), instance.BastionPart) &&
+		applier.Complete(ctx, servicesTeardown(aws, d, teardown), services.Parts...) &&
+		applier.Complete(ctx, plan.Observing(aws, teardown, securitygroup.ObserveForTeardown, securitygroup.PlanTeardown), securitygroup.Part) &&
+		(!managed || vpcID == "" || applier.Complete(ctx, endpointTeardown(aws, d, vpcID), bucket.EndpointPart)) &&
+		applier.Complete(ctx, plan.Observing(aws, d.network(), network.ObserveForTeardown, network.PlanTeardown), network.Parts...) &&
+		(len(d.BucketNames()) == 0 || applier.Complete(ctx, bucketTeardown(aws, d), bucket.Part))
 }
 
-func balancerTeardown(aws cloud.Reader, desired loadbalancer.Desired) plan.Planner {
-	return func(ctx context.Context) (plan.Plan, error) {
-		observed, err := loadbalancer.ObserveForTeardown(ctx, aws, desired)
-		if err != nil {
-			return plan.Plan{}, err
-		}
-		return loadbalancer.PlanTeardown(desired, observed), nil
+func servicesTeardown(aws cloud.Reader, d Desired, groups securitygroup.Teardown) plan.Planner {
+	// A cluster that never had an endpoint had no Services, so whatever bears its name is another's.
+	if groups.VPCID == "" || d.Spec.ControlPlaneEndpoint.Host == "" {
+		return func(context.Context) (plan.Plan, error) { return plan.Plan{}, nil }
 	}
+	return plan.Observing(aws, services.Teardown{Groups: groups, Policy: d.Services, Spec: d.Spec}, services.Observe, services.Plan)
 }
 
-func groupsTeardown(aws cloud.Reader, teardown securitygroup.Teardown) plan.Planner {
-	return func(ctx context.Context) (plan.Plan, error) {
-		observed, err := securitygroup.ObserveForTeardown(ctx, aws, teardown)
-		if err != nil {
-			return plan.Plan{}, err
-		}
-		return securitygroup.PlanTeardown(teardown, observed), nil
+// CheckSpecForTeardown reports whether the cluster's resources can be found. No fault in the spec prevents that.
+func CheckSpecForTeardown(report *plan.Report, d Desired) bool {
+	if d.Owner.Cluster == "" {
+		report.Block(validation.SpecPart, infrav1.InvalidSpecReason, "the Cluster's name, by which resources are found, is lost: set the label "+clusterv1.ClusterNameLabel)
+		return false
 	}
+	validation.NoteLeftBehind(report, validation.ClusterUses(d.Spec))
+	return true
 }
 
-func networkTeardown(aws cloud.Reader, desired network.Desired) plan.Planner {
-	return func(ctx context.Context) (plan.Plan, error) {
-		observed, err := network.ObserveForTeardown(ctx, aws, desired)
-		if err != nil {
-			return plan.Plan{}, err
-		}
-		return network.PlanTeardown(desired, observed), nil
+// nameHiddenBlockers explains AWS's refusal to delete the VPC, which names no resource, by those that Ballast does not read.
+func nameHiddenBlockers(report *plan.Report, spec *infrav1.AWSClusterSpec) {
+	advice := validation.LeftBehind(validation.ClusterUses(spec))
+	if blocker, _ := report.BlockerOf(network.VPCPart); blocker.Reason == "DependencyViolation" && advice != "" {
+		report.Block(network.VPCPart, infrav1.InUseReason, "VPC "+spec.Network.VPC.ID+" is not empty. "+advice)
 	}
 }

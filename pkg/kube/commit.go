@@ -1,4 +1,4 @@
-// Package kube holds what the controllers share on the Kubernetes side: the one commit of a reconcile,
+// Package kube has what the controllers share on the Kubernetes side: the one commit of a reconcile,
 // conditions, events and pacing.
 package kube
 

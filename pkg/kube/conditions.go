@@ -18,9 +18,9 @@ import (
 const maxMessage = 1000
 
 // SetCondition sets a condition for the object's generation.
-func SetCondition(object Object, conditionType string, holds bool, reason, message string) {
+func SetCondition(object Object, conditionType string, isTrue bool, reason, message string) {
 	status := metav1.ConditionFalse
-	if holds {
+	if isTrue {
 		status = metav1.ConditionTrue
 	}
 	conditions := object.GetConditions()
@@ -37,16 +37,19 @@ func shorten(message string) string {
 	return strings.ToValidUTF8(message[:maxMessage], "") + "…"
 }
 
-// SetConditions gives each part that a pass looked at its condition.
+// preconditions are the parts that are no resources, so a deletion does not remove them.
+var preconditions = []plan.Part{infrav1.SpecSupportedCondition, infrav1.PrincipalUsageAllowedCondition, infrav1.PrincipalCredentialRetrievedCondition}
+
+// SetConditions gives each part that a reconcile covered its condition.
 func SetConditions(object Object, report *plan.Report) {
 	if _, interrupted := report.Interrupted(); interrupted {
 		return
 	}
 	deleting := !object.GetDeletionTimestamp().IsZero()
 	for _, part := range report.Parts() {
-		if hold, held := report.HoldOn(part); held {
-			SetCondition(object, string(part), false, hold.Reason, hold.Message)
-		} else if deleting && !strings.HasPrefix(string(part), "Principal") && part != infrav1.SpecSupportedCondition {
+		if blocker, blocked := report.BlockerOf(part); blocked {
+			SetCondition(object, string(part), false, blocker.Reason, blocker.Message)
+		} else if deleting && !slices.Contains(preconditions, part) {
 			SetCondition(object, string(part), false, infrav1.DeletedReason, "")
 		} else {
 			SetCondition(object, string(part), true, infrav1.ReadyReason, "")
@@ -56,17 +59,17 @@ func SetConditions(object Object, report *plan.Report) {
 
 // SetReady sums up the required parts, with the message of the one that matters most, and returns the result.
 func SetReady(object Object, report *plan.Report, required []plan.Part) bool {
-	worst, held := report.Worst(required)
+	worst, blocked := report.Worst(required)
 	message := string(worst.Part) + ": " + worst.Message
 	_, interrupted := report.Interrupted()
 	switch {
 	case interrupted:
 	case !object.GetDeletionTimestamp().IsZero():
 		SetCondition(object, infrav1.ReadyCondition, false, infrav1.DeletingReason, worst.Message)
-	case held:
+	case blocked:
 		SetCondition(object, infrav1.ReadyCondition, false, worst.Reason, message)
 	case !report.Done(required...):
-		return false // this pass stopped early, and knows no better than the last
+		return false // this reconcile stopped early, and knows no better than the last
 	default:
 		SetCondition(object, infrav1.ReadyCondition, true, infrav1.ReadyReason, "")
 		return true

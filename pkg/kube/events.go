@@ -44,14 +44,14 @@ func AnnounceChange(ctx context.Context, recorder record.EventRecorder, object O
 func AnnounceTrouble(ctx context.Context, recorder record.EventRecorder, object Object, report *plan.Report) {
 	announced := map[string]bool{}
 	for _, part := range report.Parts() {
-		hold, _ := report.HoldOn(part)
+		blocker, _ := report.BlockerOf(part)
 		known := meta.FindStatusCondition(object.GetConditions(), string(part))
-		message := shorten(hold.Message)
-		if hold.Severity < plan.Blocked && hold.Severity != plan.Noted || announced[message] || known != nil && known.Message == message {
+		message := shorten(blocker.Message)
+		if blocker.Severity < plan.Blocked && blocker.Severity != plan.Noted || announced[message] || known != nil && known.Message == message {
 			continue
 		}
 		announced[message] = true
-		ctrl.LoggerFrom(ctx).Info("Condition is false", "condition", part, "reason", hold.Reason, "message", message)
-		recorder.Event(object, corev1.EventTypeWarning, hold.Reason, string(part)+": "+message)
+		ctrl.LoggerFrom(ctx).Info("Condition is false", "condition", part, "reason", blocker.Reason, "message", message)
+		recorder.Event(object, corev1.EventTypeWarning, blocker.Reason, string(part)+": "+message)
 	}
 }

@@ -18,23 +18,23 @@ const (
 	longestRetry  = 5 * time.Minute
 )
 
-// Pacer says when to look at an unsettled object again. The pause grows with the time that the object has been
+// Pacer says when to requeue an unsettled object. The pause grows with the time that the object has been
 // unsettled, so a short wait ends promptly and a lasting failure costs few calls.
 type Pacer struct {
 	Clock clock.PassiveClock
 
 	mu        sync.Mutex
-	unsettled map[types.NamespacedName]spell
+	unsettled map[types.NamespacedName]wait
 }
 
-type spell struct {
-	since time.Time
-	epoch string
+type wait struct {
+	since    time.Time
+	revision string
 }
 
-// Pause returns the time until the next look, or 0 if the object is settled. A new epoch, such as an edit,
+// Pause returns the time until the next reconcile, or 0 if the object is settled. A new revision, such as an edit,
 // starts the count again.
-func (p *Pacer) Pause(key types.NamespacedName, epoch string, report *plan.Report) time.Duration {
+func (p *Pacer) Pause(key types.NamespacedName, revision string, report *plan.Report) time.Duration {
 	if !report.Has(plan.Waiting) && !report.Has(plan.Blocked) {
 		p.Forget(key)
 		return 0
@@ -42,10 +42,10 @@ func (p *Pacer) Pause(key types.NamespacedName, epoch string, report *plan.Repor
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	current, known := p.unsettled[key]
-	if !known || current.epoch != epoch {
-		current = spell{since: p.Clock.Now(), epoch: epoch}
+	if !known || current.revision != revision {
+		current = wait{since: p.Clock.Now(), revision: revision}
 		if p.unsettled == nil {
-			p.unsettled = map[types.NamespacedName]spell{}
+			p.unsettled = map[types.NamespacedName]wait{}
 		}
 		p.unsettled[key] = current
 	}

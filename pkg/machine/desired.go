@@ -5,19 +5,17 @@ import (
 	"cmp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/bootstrap"
 	"example.com/ballast/v3/pkg/bucket"
 	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/network"
-	"example.com/ballast/v3/pkg/plan"
-	"example.com/ballast/v3/pkg/webhooks"
 )
 
 // Desired is all that is asked of a machine's infrastructure.
@@ -42,7 +40,7 @@ func Desire(owner naming.Owner, awsCluster *infrav1.AWSCluster, awsMachine *infr
 		machine = &clusterv1.Machine{ObjectMeta: awsMachine.ObjectMeta}
 	}
 	_, controlPlane := machine.Labels[clusterv1.MachineControlPlaneLabel]
-	spec, record := effectiveSpec(awsCluster, awsMachine), ReadRecord(awsMachine.Annotations)
+	spec, record := effectiveSpec(awsCluster, awsMachine), recordOf(awsMachine)
 	userTags := naming.Tags(awsCluster.Spec.AdditionalTags).With(naming.Tags(spec.AdditionalTags))
 
 	role := "node"
@@ -78,7 +76,7 @@ func Desire(owner naming.Owner, awsCluster *infrav1.AWSCluster, awsMachine *infr
 // effectiveSpec is defaulted, and has the cluster's settings where the machine has none.
 func effectiveSpec(awsCluster *infrav1.AWSCluster, awsMachine *infrav1.AWSMachine) *infrav1.AWSMachineSpec {
 	spec, shared := awsMachine.Spec.DeepCopy(), awsCluster.Spec
-	webhooks.DefaultAWSMachineSpec(spec)
+	validation.DefaultAWSMachineSpec(spec)
 	if awsMachine.Spec.InstanceMetadataOptions == nil {
 		spec.InstanceMetadataOptions = nil // so that what is not stated is not enforced
 	}
@@ -98,20 +96,4 @@ func preferZones(subnets []network.Subnet, zones []string) {
 	slices.SortStableFunc(subnets, func(a, b network.Subnet) int {
 		return elsewhere[slices.Contains(zones, a.Zone)] - elsewhere[slices.Contains(zones, b.Zone)]
 	})
-}
-
-// CheckSpec reports whether an instance can be launched from a stored spec.
-func CheckSpec(report *plan.Report, spec *infrav1.AWSMachineSpec) bool {
-	return cluster.CheckFields(report, infrav1.UnsupportedFieldReason, webhooks.UnsupportedInAWSMachine(spec)) &&
-		cluster.CheckFields(report, infrav1.InvalidSpecReason, webhooks.ValidateAWSMachineSpec(spec, field.NewPath("spec")))
-}
-
-// Frozen notes the unsupported fields of a machine that has an instance, and returns the parts that they govern.
-func Frozen(report *plan.Report, spec *infrav1.AWSMachineSpec) plan.Frozen {
-	return cluster.Freeze(report, webhooks.MachineUses(spec), nil)
-}
-
-// NoteRemains says what the machine's deletion leaves in AWS because it belongs to an unsupported field.
-func NoteRemains(report *plan.Report, spec *infrav1.AWSMachineSpec) {
-	cluster.NoteRemains(report, webhooks.MachineUses(spec))
 }

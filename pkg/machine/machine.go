@@ -12,7 +12,7 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// Found is what a pass saw, and what it needs to have stored.
+// Found is what a reconcile read, and what it needs to have stored.
 type Found struct {
 	// Instance is nil if there is none, or if the read failed.
 	Instance *instance.Instance
@@ -25,20 +25,20 @@ type Found struct {
 func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired) Found {
 	found := Found{Record: d.Intent(), CloudInit: d.Instance.Spec.CloudInit}
 	var observed *instance.Observed
-	parts := []plan.Part{instance.Part, instance.GroupsPart, instance.OptionsPart, plan.Tagging, plan.Leftovers}
-	if !applier.Converge(ctx, parts, func(ctx context.Context) (p plan.Plan, err error) {
+	observe := func(ctx context.Context, aws cloud.Reader, d Desired) (data storedData, err error) {
 		if observed, err = instance.Observe(ctx, aws, d.Instance); err != nil {
-			return p, err
+			return data, err
 		}
-		var userData instance.UserData
 		if subnetID, due := observed.NextLaunch(); due {
-			if p, userData, err = planData(ctx, aws, d, subnetID, &found); err != nil {
-				return p, err
-			}
+			return planData(ctx, aws, d, subnetID, &found)
 		}
-		p.Include(instance.Plan(d.Instance, observed, userData))
-		return p, nil
-	}) {
+		return data, nil
+	}
+	parts := []plan.Part{instance.Part, instance.GroupsPart, instance.OptionsPart, plan.Tagging, plan.Leftovers}
+	if !applier.Converge(ctx, parts, plan.Observing(aws, d, observe, func(d Desired, data storedData) plan.Plan {
+		data.plan.Include(instance.Plan(d.Instance, observed, data.userData))
+		return data.plan
+	})) {
 		return found
 	}
 
@@ -62,21 +62,27 @@ func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d De
 	return found
 }
 
+// storedData is what has yet to be done to store the bootstrap data, and the user data that fetches it.
+type storedData struct {
+	plan     plan.Plan
+	userData instance.UserData
+}
+
 // planData stores the bootstrap data, once the launch and the data's location are on record. So a machine that
 // cannot be launched, or recorded, leaves nothing in AWS that could not be found again.
-func planData(ctx context.Context, aws cloud.Reader, d Desired, subnetID string, found *Found) (plan.Plan, instance.UserData, error) {
-	userData := instance.UserData{Needs: "the bootstrap data to be stored"}
+func planData(ctx context.Context, aws cloud.Reader, d Desired, subnetID string, found *Found) (storedData, error) {
+	data := storedData{userData: instance.UserData{Needs: "the bootstrap data to be stored"}}
 	if d.Data == nil {
-		return plan.Plan{}, userData, nil
+		return data, nil
 	}
-	desired, hold := bootstrap.Desire(d.Bootstrap, *d.Data, d.Seed)
-	if hold != nil {
-		return plan.Plan{Holds: []plan.Hold{*hold}}, userData, nil
+	desired, blocker := bootstrap.Desire(d.Bootstrap, *d.Data, d.Seed)
+	if blocker != nil {
+		data.plan.Holds = []plan.Blocker{*blocker}
+		return data, nil
 	}
 	if desired.UsesBucket() && d.BucketUnchecked {
-		var p plan.Plan
-		p.Depend(bootstrap.Part, "the AWSCluster's condition "+string(bucket.Part))
-		return p, userData, nil
+		data.plan.Depend(bootstrap.Part, "the AWSCluster's condition "+string(bucket.Part))
+		return data, nil
 	}
 	if found.Record.Launch.ID == "" {
 		found.Record.Launch = instance.Launch{ID: naming.Hash("launch", d.Seed)[:32], SubnetID: subnetID}
@@ -85,40 +91,28 @@ func planData(ctx context.Context, aws cloud.Reader, d Desired, subnetID string,
 
 	stored, err := bootstrap.Observe(ctx, aws, desired)
 	if err != nil {
-		return plan.Plan{}, userData, err
+		return data, err
 	}
-	p := bootstrap.Plan(desired, stored)
+	data.plan = bootstrap.Plan(desired, stored)
 	if d.Instance.Launch.ID == "" || found.CloudInit != d.Instance.Spec.CloudInit {
-		for i := range p.Changes {
-			p.Changes[i].Needs = "the launch to be recorded"
-		}
-	} else if p.Empty() {
-		userData = instance.UserData{Encode: desired.UserData}
+		data.plan = data.plan.After("the launch to be recorded")
+	} else if data.plan.Empty() {
+		data.userData = instance.UserData{Encode: desired.UserData}
 	}
-	return p, userData, nil
+	return data, nil
 }
 
 func removeData(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired) bool {
-	return applier.Converge(ctx, []plan.Part{bootstrap.RemovalPart}, func(ctx context.Context) (plan.Plan, error) {
-		stored, err := bootstrap.ObserveForRemoval(ctx, aws, d.Bootstrap)
-		if err != nil {
-			return plan.Plan{}, err
-		}
-		return bootstrap.PlanRemoval(d.Bootstrap, stored), nil
-	}) && applier.Report.Done(bootstrap.RemovalPart)
+	return applier.Complete(ctx, plan.Observing(aws, d.Bootstrap, bootstrap.ObserveForRemoval, bootstrap.PlanRemoval), bootstrap.RemovalPart)
 }
 
 // TearDown deletes what it can, and reports whether nothing is left. It returns the instance if AWS shows one.
 // The instance goes even if its bootstrap data cannot be removed.
 func TearDown(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired) (last *instance.Instance, done bool) {
-	terminated := applier.Converge(ctx, []plan.Part{instance.Part}, func(ctx context.Context) (plan.Plan, error) {
-		observed, err := instance.ObserveForTeardown(ctx, aws, d.Instance)
-		if err != nil {
-			return plan.Plan{}, err
-		}
+	terminated := applier.Complete(ctx, plan.Observing(aws, d.Instance, instance.ObserveForTeardown, func(desired instance.Desired, observed *instance.Observed) plan.Plan {
 		last = observed.Instance
-		return instance.PlanTeardown(d.Instance, observed), nil
-	}) && applier.Report.Done(instance.Part)
+		return instance.PlanTeardown(desired, observed)
+	}), instance.Part)
 	removed := d.DataRemoved || removeData(ctx, applier, aws, d)
 	return last, terminated && removed
 }

@@ -1,19 +1,13 @@
 package machine
 
 import (
-	"encoding/json"
-	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/naming"
-)
-
-// The annotations of an AWSMachine. The last two are in CAPA's format, so that either can take over from the other.
-const (
-	LaunchAnnotation        = naming.Prefix + "-launch"
-	AppliedTagsAnnotation   = naming.Prefix + "-last-applied-tags"
-	AppliedGroupsAnnotation = naming.Prefix + "-last-applied-security-groups"
 )
 
 // Record is what has to be remembered about a machine and has no place in its spec.
@@ -24,39 +18,18 @@ type Record struct {
 	Groups []string
 }
 
-// ReadRecord decodes the annotations. What cannot be read counts as nothing applied, so nothing is removed.
-func ReadRecord(annotations map[string]string) Record {
-	var record Record
-	var groups map[string]struct{}
-	_ = json.Unmarshal([]byte(annotations[LaunchAnnotation]), &record.Launch)
-	_ = json.Unmarshal([]byte(annotations[AppliedTagsAnnotation]), &record.Tags)
-	_ = json.Unmarshal([]byte(annotations[AppliedGroupsAnnotation]), &groups)
-	record.Groups = slices.Sorted(maps.Keys(groups))
-	return record
+func recordOf(awsMachine metav1.Object) Record {
+	return Record{Launch: annotation.Launch.Get(awsMachine), Tags: annotation.AppliedTags.Get(awsMachine), Groups: annotation.AppliedSecurityGroups.Get(awsMachine)}
 }
 
-// Annotations encodes the record. An empty value means that the annotation is to be absent.
-func (r Record) Annotations() map[string]string {
-	groups := map[string]struct{}{}
-	for _, id := range r.Groups {
-		groups[id] = struct{}{}
-	}
-	return map[string]string{
-		LaunchAnnotation:        encodeIf(r.Launch.ID != "", r.Launch),
-		AppliedTagsAnnotation:   encodeIf(len(r.Tags) > 0, r.Tags),
-		AppliedGroupsAnnotation: encodeIf(len(groups) > 0, groups),
-	}
+// StoreIn sets the AWSMachine's annotations.
+func (r Record) StoreIn(awsMachine metav1.Object) {
+	annotation.Launch.Set(awsMachine, r.Launch)
+	annotation.AppliedTags.Set(awsMachine, r.Tags)
+	annotation.AppliedSecurityGroups.Set(awsMachine, r.Groups)
 }
 
-func encodeIf[T any](present bool, value T) string {
-	if !present {
-		return ""
-	}
-	encoded, _ := json.Marshal(value) // strings always encode
-	return string(encoded)
-}
-
-// Intent returns the record that has to be stored before a pass: all that it may apply, on top of the earlier.
+// Intent returns the record that has to be stored before a reconcile: all that it may apply, on top of the earlier.
 func (d Desired) Intent() Record {
 	record := Record{Launch: d.Instance.Launch, Tags: d.Instance.AppliedTags.With(d.UserTags), Groups: slices.Clone(d.Instance.AppliedGroups)}
 	for _, reference := range d.Instance.Spec.AdditionalSecurityGroups {

@@ -12,7 +12,7 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// Joining and leaving are separate parts, so that one that fails does not hold up the other.
+// Joining and leaving are separate parts, so that one that fails does not block the other.
 const (
 	JoinPart  plan.Part = infrav1.TargetsRegisteredCondition
 	LeavePart plan.Part = infrav1.TargetsDrainedCondition
@@ -34,6 +34,8 @@ const (
 
 // Member is a control-plane machine that has an instance.
 type Member struct {
+	// Name is its AWSMachine's.
+	Name       string
 	InstanceID string
 	Phase      Phase
 	// Starting machines are new enough for a failing health check to be worth watching.
@@ -50,12 +52,14 @@ type Member struct {
 // Desired is a cluster's control plane.
 type Desired struct {
 	// Members are in the order of their deletion. Of those that leave, the last has the most time to stay.
-	Members   []Member
+	Members []Member
+	// Launching are the names of the machines that have no instance yet.
+	Launching []string
 	Balancers []loadbalancer.Desired
 	// Listed are the ARNs of the user's own target groups, which have to be in the VPC.
 	Listed []string
 	VPCID  string
-	// Name is nil unless a DNS name holds the machines' addresses.
+	// Name is nil unless a DNS name has the machines' addresses.
 	Name *dns.Desired
 	Now  func() time.Time
 }

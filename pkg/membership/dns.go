@@ -13,12 +13,12 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// observedName is a DNS name that holds the machines' addresses, with their instances.
+// observedName is a DNS name that has the machines' addresses, with their instances.
 type observedName struct {
 	*dns.Observed
 	// hosts are the instances that AWS shows, by id.
 	hosts map[string]host
-	// changeID is that of this pass's last change, if its reply came.
+	// changeID is that of this reconcile's last change, if its reply came.
 	changeID string
 	// withdrawals are those of the leaving machines whose address has left the name, and drained those that have ended.
 	withdrawals map[string]Withdrawal
@@ -32,22 +32,22 @@ type host struct {
 }
 
 // ConvergeName gives the name the machines' addresses, and reports whether they could be read. The applier and the zone's
-// reader may be another account's. o, which is nil if the targets are unknown, gains the machines' standing in the name.
+// reader may be another account's. o, which is nil if the targets are unknown, gains the machines' status in the name.
 func ConvergeName(ctx context.Context, applier *plan.Applier, zone, instances cloud.Reader, d Desired, o *Observed) bool {
 	n := &observedName{}
 	if o != nil {
 		o.name = n
 	}
-	return applier.Converge(ctx, []plan.Part{JoinPart, LeavePart}, func(ctx context.Context) (p plan.Plan, err error) {
+	observe := func(ctx context.Context, zone cloud.Reader, d Desired) (_ *observedName, err error) {
 		if n.Observed, err = dns.Observe(ctx, zone, *d.Name); err != nil {
-			return p, err
+			return nil, err
 		}
 		if err := n.readHosts(ctx, instances, d); err != nil {
-			return p, err
+			return nil, err
 		}
-		p = planName(d, n)
-		return p, n.followWithdrawals(ctx, zone, d, &p)
-	})
+		return n, n.followWithdrawals(ctx, zone, d)
+	}
+	return applier.Converge(ctx, []plan.Part{JoinPart, LeavePart}, plan.Observing(zone, d, observe, planName))
 }
 
 func (n *observedName) readHosts(ctx context.Context, reader cloud.Reader, d Desired) error {
@@ -75,14 +75,27 @@ func (n *observedName) readHosts(ctx context.Context, reader cloud.Reader, d Des
 	return nil
 }
 
-// holds reports whether the name leads to the instance, and the instance runs.
-func (n *observedName) holds(instanceID string) bool {
+// contains reports whether the name leads to the instance, and the instance runs.
+func (n *observedName) contains(instanceID string) bool {
 	h := n.hosts[instanceID]
 	return h.running && slices.Contains(n.Addresses(), h.address)
 }
 
 // planName returns at most one change, for all who join and all who leave.
 func planName(d Desired, n *observedName) (p plan.Plan) {
+	p = planAddresses(d, n)
+	for _, m := range d.Members {
+		switch w, withdrawn := n.withdrawals[m.InstanceID]; {
+		case w.ChangeID != "":
+			p.WaitWhile(LeavePart, whilePending(w.ChangeID), "Route 53 to spread the withdrawal of an address")
+		case withdrawn && !n.drained[m.InstanceID]:
+			p.Depend(LeavePart, "clients to forget a withdrawn address")
+		}
+	}
+	return p
+}
+
+func planAddresses(d Desired, n *observedName) (p plan.Plan) {
 	if !n.Writable() {
 		p.Wait(JoinPart, "the name %s to be the cluster's: see the condition %s", d.Name.Name, dns.Part)
 		return p
@@ -106,7 +119,7 @@ func planName(d Desired, n *observedName) (p plan.Plan) {
 func wantedAddresses(p *plan.Plan, d Desired, n *observedName) []string {
 	var staying, leaving, starting []string
 	for _, m := range d.Members {
-		switch h, in := n.hosts[m.InstanceID], n.holds(m.InstanceID); {
+		switch h, in := n.hosts[m.InstanceID], n.contains(m.InstanceID); {
 		case !h.running || m.Phase == Gone || m.Phase != Serving && !in:
 		case h.address == "":
 			p.Block(JoinPart, infrav1.MismatchReason, "instance %s has no public address, which a name in a public zone needs: "+

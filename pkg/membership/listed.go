@@ -15,7 +15,7 @@ import (
 )
 
 // readListed adds the user's own target groups: those that the spec lists, and those that a machine may still be in.
-// They come last, so that a call that fails for one holds up nothing of the endpoint's.
+// They come last, so that a call that fails for one blocks nothing of the endpoint's.
 func (o *Observed) readListed(ctx context.Context, reader cloud.Reader, d Desired) error {
 	arns := slices.Clone(d.Listed)
 	for _, m := range d.Members {

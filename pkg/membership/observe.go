@@ -24,9 +24,11 @@ type Observed struct {
 	// sideErr is why the secondary load balancer or the user's own groups could not be read. The endpoint does not wait
 	// for them.
 	sideErr error
+	// groupsMissing is true if a load balancer of ours has yet to get some of its target groups.
+	groupsMissing bool
 	// unusable says what is wrong with listed groups.
 	unusable plan.Plan
-	// name is nil unless a DNS name holds the machines' addresses.
+	// name is nil unless a DNS name has the machines' addresses.
 	name *observedName
 }
 
@@ -68,6 +70,8 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 		if err != nil && !balancer.IsSecondary() {
 			return nil, err
 		}
+		shared := slices.ContainsFunc(groups, func(g group) bool { return g.Shared })
+		o.groupsMissing = o.groupsMissing || err == nil && !shared && len(groups) < balancer.GroupCount()
 		if o.groups = append(o.groups, groups...); err != nil {
 			o.sideErr = fmt.Errorf("cannot read the secondary load balancer: %w", err)
 		}

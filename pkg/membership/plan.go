@@ -43,12 +43,11 @@ func planJoining(p *plan.Plan, d Desired, o *Observed, g group) {
 		}
 	}
 	if len(joining) > 0 {
-		p.Add(plan.Change{
-			Part: JoinPart, Action: plan.Create, Kind: "targets", Name: "in " + g.Name, Detail: ids(joining),
-			Do: g.register(joining),
-		})
+		change := registration(g.Name)
+		change.Detail, change.Do = ids(joining), g.register(joining)
+		p.Add(change)
 	}
-	// The listener's return is no change in Kubernetes, so only a wait brings the pass that sees the targets recover.
+	// The listener's return is no change in Kubernetes, so only a wait brings the reconcile that sees the targets recover.
 	if g.API && g.Detached {
 		p.Wait(JoinPart, "a listener to forward to %s", g.Name)
 	}
@@ -57,6 +56,10 @@ func planJoining(p *plan.Plan, d Desired, o *Observed, g group) {
 			p.WaitWhile(JoinPart, g.unchanged(d), "new targets to become healthy")
 		}
 	}
+}
+
+func registration(place string) plan.Change {
+	return plan.Change{Part: JoinPart, Action: plan.Create, Kind: "targets", Name: "in " + place}
 }
 
 func planLeaving(p *plan.Plan, d Desired, g group) {

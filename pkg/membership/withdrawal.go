@@ -5,10 +5,9 @@ import (
 	"time"
 
 	"example.com/ballast/v3/pkg/cloud"
-	"example.com/ballast/v3/pkg/plan"
 )
 
-// usualPropagation is how long Route 53 takes to spread a change. It stands in for one whose id was lost.
+// usualPropagation is how long Route 53 takes to spread a change. It is assumed for one whose id was lost.
 const usualPropagation = time.Minute
 
 // Withdrawal is how far clients are in forgetting a leaving machine's address. It is stored, so a restart neither
@@ -20,8 +19,8 @@ type Withdrawal struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
-// followWithdrawals works out how much longer each leaving machine has to be held.
-func (n *observedName) followWithdrawals(ctx context.Context, zone cloud.Reader, d Desired, p *plan.Plan) error {
+// followWithdrawals works out how much longer each leaving machine has to wait.
+func (n *observedName) followWithdrawals(ctx context.Context, zone cloud.Reader, d Desired) error {
 	n.withdrawals, n.drained = map[string]Withdrawal{}, map[string]bool{}
 	pending := map[string]bool{}
 	// The extra second makes up for the rounding.
@@ -30,7 +29,7 @@ func (n *observedName) followWithdrawals(ctx context.Context, zone cloud.Reader,
 	}
 	for _, m := range d.Members {
 		id, w := m.InstanceID, m.Withdrawal
-		if m.Phase < Leaving || n.holds(id) || n.lacks(m) {
+		if m.Phase < Leaving || n.contains(id) || n.lacks(m) {
 			continue
 		}
 		if h := n.hosts[id]; m.Phase == Gone || !h.running || h.address == "" {
@@ -51,15 +50,7 @@ func (n *observedName) followWithdrawals(ctx context.Context, zone cloud.Reader,
 		if w.ChangeID != "" && !pending[w.ChangeID] {
 			w = Withdrawal{Until: expiry()}
 		}
-		n.withdrawals[id] = w
-		switch {
-		case w.ChangeID != "":
-			p.WaitWhile(LeavePart, whilePending(w.ChangeID), "Route 53 to spread the withdrawal of an address")
-		case d.Now().Before(w.Until):
-			p.Depend(LeavePart, "clients to forget a withdrawn address")
-		default:
-			n.drained[id] = true
-		}
+		n.withdrawals[id], n.drained[id] = w, w.ChangeID == "" && !d.Now().Before(w.Until)
 	}
 	return nil
 }

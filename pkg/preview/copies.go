@@ -17,12 +17,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/controllers"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/manifest"
 )
 
-// inMemory returns a client that holds these objects and reaches no API server.
+// inMemory returns a client that contains these objects and reaches no API server.
 func inMemory(objects []client.Object) client.Client {
 	for _, object := range objects {
 		object.SetResourceVersion("")
@@ -30,14 +30,14 @@ func inMemory(objects []client.Object) client.Client {
 			object.SetUID(types.UID(object.GetNamespace() + "/" + object.GetName()))
 		}
 		if object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) == 0 {
-			object.SetFinalizers([]string{metav1.FinalizerDeleteDependents}) // the client holds no such object without one
+			object.SetFinalizers([]string{metav1.FinalizerDeleteDependents}) // the client keeps no such object without one
 		}
 	}
 	builder := fake.NewClientBuilder().WithScheme(manifest.Scheme).WithObjects(objects...).
 		WithObjectTracker(clienttesting.NewObjectTracker(manifest.Scheme, serializer.NewCodecFactory(manifest.Scheme).UniversalDecoder())).
 		WithStatusSubresource(&infrav1.AWSCluster{}, &infrav1.AWSMachine{}, &expv1.AWSMachinePool{})
-	for _, kind := range controllers.IndexedKinds() {
-		builder.WithIndex(kind, controllers.ClusterNameIndex, controllers.IndexByCluster)
+	for _, kind := range reconciler.IndexedKinds() {
+		builder.WithIndex(kind, reconciler.ClusterNameIndex, reconciler.IndexByCluster)
 	}
 	return builder.Build()
 }
@@ -63,12 +63,12 @@ func named[T client.Object](objects []client.Object, name string) (none T) {
 }
 
 // link does what Cluster API does to the objects that its own refer to.
-func (r *rehearsal) link() {
+func (r *dryRun) link() {
 	r.own(r.awsCluster, r.cluster, clusterKind.Kind)
 	r.cluster.Status.Initialization.InfrastructureProvisioned = new(true) // machines are planned as if it were
 	for _, machine := range all[*clusterv1.Machine](r.copies) {
 		ref := machine.Spec.InfrastructureRef
-		if ref.Kind != awsMachineKind.Kind || controllers.InPool(machine) {
+		if ref.Kind != awsMachineKind.Kind || reconciler.InPool(machine) {
 			continue
 		}
 		awsMachine := named[*infrav1.AWSMachine](r.copies, ref.Name)
@@ -85,7 +85,7 @@ func (r *rehearsal) link() {
 	}
 }
 
-func (r *rehearsal) own(object, owner client.Object, kind string) {
+func (r *dryRun) own(object, owner client.Object, kind string) {
 	object.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: clusterv1.GroupVersion.String(), Kind: kind, Name: owner.GetName(), UID: owner.GetUID()}})
 	labels := object.GetLabels()
 	if labels == nil {
@@ -95,7 +95,7 @@ func (r *rehearsal) own(object, owner client.Object, kind string) {
 	object.SetLabels(labels)
 }
 
-func (r *rehearsal) unpause() {
+func (r *dryRun) unpause() {
 	if ptr.Deref(r.cluster.Spec.Paused, false) || slices.ContainsFunc(r.copies, func(o client.Object) bool { return annotations.HasPaused(o) }) {
 		r.remark(Note, "", clusterv1.PausedReason, "the cluster, or a part of it, is paused: this is what would happen once it is not")
 	}
@@ -106,7 +106,7 @@ func (r *rehearsal) unpause() {
 }
 
 // prepareLaunch gives a machine without an instance the bootstrap data that its plan depends on.
-func (r *rehearsal) prepareLaunch(ctx context.Context, machine *clusterv1.Machine, awsMachine *infrav1.AWSMachine) {
+func (r *dryRun) prepareLaunch(ctx context.Context, machine *clusterv1.Machine, awsMachine *infrav1.AWSMachine) {
 	secret, assumed := r.bootstrapSecret(ctx, "AWSMachine "+awsMachine.Name, machine.Spec.Bootstrap)
 	if secret == nil {
 		return
@@ -118,9 +118,9 @@ func (r *rehearsal) prepareLaunch(ctx context.Context, machine *clusterv1.Machin
 	r.copies = append(r.copies, secret)
 }
 
-// bootstrapSecret returns a stand-in for data that does not exist yet or may not be read. It returns nil if a management
+// bootstrapSecret returns a placeholder for data that does not exist yet or may not be read. It returns nil if a management
 // cluster lacks the named Secret, which the controller reports.
-func (r *rehearsal) bootstrapSecret(ctx context.Context, title string, source clusterv1.Bootstrap) (secret *corev1.Secret, assumed bool) {
+func (r *dryRun) bootstrapSecret(ctx context.Context, title string, source clusterv1.Bootstrap) (secret *corev1.Secret, assumed bool) {
 	secret = &corev1.Secret{}
 	if name := ptr.Deref(source.DataSecretName, ""); name != "" {
 		err := r.source.lookup.Get(ctx, client.ObjectKey{Namespace: r.cluster.Namespace, Name: name}, secret)
@@ -139,7 +139,7 @@ func (r *rehearsal) bootstrapSecret(ctx context.Context, title string, source cl
 }
 
 // dropFilters keeps filters from being matched against other VPCs while the cluster has none.
-func (r *rehearsal) dropFilters(title string, references []infrav1.ResourceReference) []infrav1.ResourceReference {
+func (r *dryRun) dropFilters(title string, references []infrav1.ResourceReference) []infrav1.ResourceReference {
 	return slices.DeleteFunc(references, func(reference infrav1.ResourceReference) bool {
 		byFilter := reference.ID == "" && len(reference.Filters) > 0
 		if byFilter {
@@ -149,7 +149,7 @@ func (r *rehearsal) dropFilters(title string, references []infrav1.ResourceRefer
 	})
 }
 
-func (r *rehearsal) dropMachineFilters(awsMachine *infrav1.AWSMachine) {
+func (r *dryRun) dropMachineFilters(awsMachine *infrav1.AWSMachine) {
 	title, spec := "AWSMachine "+awsMachine.Name, &awsMachine.Spec
 	if spec.Subnet != nil && len(r.dropFilters(title, []infrav1.ResourceReference{*spec.Subnet})) == 0 {
 		spec.Subnet = nil

@@ -19,7 +19,7 @@ import (
 	"example.com/ballast/v3/pkg/feature"
 )
 
-func (r *rehearsal) planPools(ctx context.Context) {
+func (r *dryRun) planPools(ctx context.Context) {
 	owners := map[string]*clusterv1.MachinePool{}
 	for _, owner := range all[*clusterv1.MachinePool](r.copies) {
 		ref := owner.Spec.Template.Spec.InfrastructureRef
@@ -34,14 +34,14 @@ func (r *rehearsal) planPools(ctx context.Context) {
 		switch title := "AWSMachinePool " + pool.Name; {
 		case !r.Gates.Enabled(feature.MachinePool):
 			r.remark(Blocker, title, notPlannedReason, "nothing would look after it: turn on the feature gate MachinePool")
-		case !r.planPool(ctx, title, pool, owners[pool.Name]):
+		case owners[pool.Name] == nil && pool.DeletionTimestamp.IsZero() || !r.planPool(ctx, title, pool, owners[pool.Name]):
 			r.remark(Note, title, notPlannedReason, "no MachinePool owns it, so the controller leaves it alone")
 		}
 	}
 }
 
 // planPool reports whether the controller took the pool on. The owner may be nil.
-func (r *rehearsal) planPool(ctx context.Context, title string, pool *expv1.AWSMachinePool, owner *clusterv1.MachinePool) bool {
+func (r *dryRun) planPool(ctx context.Context, title string, pool *expv1.AWSMachinePool, owner *clusterv1.MachinePool) bool {
 	objects, assumed := slices.Clone(r.copies), false
 	if owner != nil {
 		r.own(pool, owner, poolKind.Kind)
@@ -57,17 +57,17 @@ func (r *rehearsal) planPool(ctx context.Context, title string, pool *expv1.AWSM
 	if assumed {
 		r.remark(Note, title, assumedReason, "its bootstrap data does not exist yet or may not be read, so it is taken to be unchanged")
 	}
-	if template := &pool.Spec.AWSLaunchTemplate; r.creates("AWSCluster "+r.awsCluster.Name, "VPC") {
+	if template := &pool.Spec.AWSLaunchTemplate; r.newVPC {
 		pool.Spec.Subnets, template.AdditionalSecurityGroups = r.dropFilters(title, pool.Spec.Subnets), r.dropFilters(title, template.AdditionalSecurityGroups)
 	}
-	return r.settle(ctx, func(shared controllers.Shared) *controllers.Loop {
-		shared.AssumeBootstrapData, shared.Gates = assumed, r.gatesFor(pool)
+	return r.reconcile(ctx, func(shared controllers.Shared) *controllers.Loop {
+		shared.Gates = r.gatesFor(pool)
 		return expcontrollers.Pools(shared)
-	}, inMemory(objects), pool, title)
+	}, inMemory(objects), pool, title, assumed)
 }
 
 // gatesFor takes MachinePoolMachines to be on for a pool that has Machines, unless the user has said otherwise.
-func (r *rehearsal) gatesFor(pool *expv1.AWSMachinePool) featuregate.FeatureGate {
+func (r *dryRun) gatesFor(pool *expv1.AWSMachinePool) featuregate.FeatureGate {
 	gates := r.Gates.DeepCopy()
 	if pool.Status.InfrastructureMachineKind != "" && !gates.ExplicitlySet(feature.MachinePoolMachines) {
 		utilruntime.Must(gates.SetFromMap(map[string]bool{string(feature.MachinePoolMachines): true}))

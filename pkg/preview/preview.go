@@ -48,7 +48,7 @@ func Plan(ctx context.Context, source *Source, options Options) Result {
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			r := &rehearsal{Options: options, source: source, identities: identities, group: g}
+			r := &dryRun{Options: options, source: source, identities: identities, group: g}
 			result.Clusters[i] = r.run(ctx)
 		})
 	}

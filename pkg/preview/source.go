@@ -19,7 +19,7 @@ import (
 	"example.com/ballast/v3/pkg/manifest"
 )
 
-// Source holds the objects to plan for.
+// Source has the objects to plan for.
 type Source struct {
 	objects []manifest.Object
 	// lookup serves identities, Secrets and Namespaces, which are read only when they are needed.

@@ -137,7 +137,7 @@ var faults = map[string]event{
 	},
 	"a cache is stale": func(h *history, _ *cluster) {
 		kinds := []client.Object{&infrav1.AWSCluster{}, &infrav1.AWSMachine{}, &clusterv1.Machine{}, &clusterv1.Cluster{}, &expv1.AWSMachinePool{}}
-		h.Cache.Hold(kinds[rapid.IntRange(0, len(kinds)-1).Draw(h.t, "kind")])
+		h.Cache.Stall(kinds[rapid.IntRange(0, len(kinds)-1).Draw(h.t, "kind")])
 		h.staleUntil = h.Clock.Now().Add(pick(h, "for", 3*time.Second, 30*time.Second))
 	},
 	"status is lost": func(h *history, c *cluster) {

@@ -16,18 +16,10 @@ import (
 // maxPasses is far more than any convergence takes.
 const maxPasses = 1500
 
-type loop int
-
-const (
-	clusterLoop loop = iota
-	machineLoop
-	membershipLoop
-	poolLoop
-)
-
 // task is an object in a reconciler's queue.
 type task struct {
-	loop         loop
+	// loop is an index in Loops, whose values a restart replaces.
+	loop         int
 	key, cluster client.ObjectKey
 }
 
@@ -51,8 +43,8 @@ type queue struct {
 	staleUntil time.Time
 }
 
-func (r *run) reconciler(t task) *controllers.Loop {
-	return [...]*controllers.Loop{r.Clusters, r.Machines, r.Membership, r.Pools}[t.loop]
+func (r *run) loopOf(t task) *controllers.Loop {
+	return r.Loops()[t.loop]
 }
 
 // enqueue keeps the earlier time and the higher priority, as the real queue does.
@@ -70,7 +62,7 @@ func (r *run) enqueue(t task, after time.Duration, periodic bool) {
 }
 
 func (r *run) wake(t task) {
-	r.reconciler(t).Wake(t.key)
+	r.loopOf(t).Wake(t.key)
 	r.enqueue(t, 0, false)
 }
 
@@ -125,7 +117,10 @@ func (r *run) pass(t task) {
 		}
 		r.checkForeign()
 	}()
-	result, err := r.reconciler(t).Reconcile(logr.NewContext(ctx, logr.Discard()), ctrl.Request{NamespacedName: t.key})
+	result, err := r.loopOf(t).Reconcile(logr.NewContext(ctx, logr.Discard()), ctrl.Request{NamespacedName: t.key})
+	if !r.Manager.Injected(err) {
+		r.failf("%s: unexpected error: %v", t.key, err)
+	}
 	if err != nil {
 		r.enqueue(t, time.Second, false)
 	} else if result.RequeueAfter > 0 {

@@ -51,7 +51,7 @@ type apiClient struct {
 }
 
 func newAPIServer(clock clock.PassiveClock) (client.WithWatch, *Cache) {
-	s := &apiServer{clock: clock, stored: objectSet{}, cache: &Cache{objects: objectSet{}, held: map[reflect.Type]bool{}}}
+	s := &apiServer{clock: clock, stored: objectSet{}, cache: &Cache{objects: objectSet{}, stalled: map[reflect.Type]bool{}}}
 	s.cache.client = apiClient{apiServer: s, reads: s.cache.objects}
 	return apiClient{apiServer: s, reads: s.stored}, s.cache
 }

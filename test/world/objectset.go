@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/reconciler"
 )
 
-// objectSet holds each kind's objects in the order of namespace and name.
+// objectSet has each kind's objects in the order of namespace and name.
 type objectSet map[reflect.Type][]client.Object
 
 func (s objectSet) position(kind reflect.Type, key client.ObjectKey) (int, bool) {
@@ -46,7 +46,7 @@ func (s objectSet) apply(change Change) {
 func (s objectSet) list(into client.ObjectList, options *client.ListOptions) error {
 	if options.FieldSelector != nil {
 		for _, requirement := range options.FieldSelector.Requirements() {
-			if requirement.Field != controllers.ClusterNameIndex {
+			if requirement.Field != reconciler.ClusterNameIndex {
 				return fmt.Errorf("there is no index %s", requirement.Field)
 			}
 		}
@@ -57,7 +57,7 @@ func (s objectSet) list(into client.ObjectList, options *client.ListOptions) err
 		switch {
 		case options.Namespace != "" && object.GetNamespace() != options.Namespace:
 		case options.LabelSelector != nil && !options.LabelSelector.Matches(labels.Set(object.GetLabels())):
-		case options.FieldSelector != nil && !options.FieldSelector.Matches(fields.Set{controllers.ClusterNameIndex: controllers.IndexByCluster(object)[0]}):
+		case options.FieldSelector != nil && !options.FieldSelector.Matches(fields.Set{reconciler.ClusterNameIndex: reconciler.IndexByCluster(object)[0]}):
 		default:
 			items.Set(reflect.Append(items, reflect.ValueOf(object.DeepCopyObject()).Elem()))
 		}

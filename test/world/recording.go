@@ -3,14 +3,16 @@ package world
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 )
 
-// Recording holds the manager's writes and events.
+// Recording has the manager's writes and events.
 type Recording struct {
 	// Writes read as "patch demo" and "update status demo".
 	Writes []string
@@ -20,6 +22,8 @@ type Recording struct {
 	BeforeWrite func(write string) error
 	// AfterWrite, if set, runs after each write that was tried, and loses its reply by returning an error.
 	AfterWrite func(write string) error
+
+	injected []error
 }
 
 func (r *Recording) wrap(inner client.WithWatch) client.WithWatch {
@@ -44,14 +48,30 @@ func (r *Recording) write(verb string, object client.Object, do func() error) er
 	r.Writes = append(r.Writes, write)
 	if r.BeforeWrite != nil {
 		if err := r.BeforeWrite(write); err != nil {
-			return err
+			return r.inject(err)
 		}
 	}
 	err := do()
 	if r.AfterWrite != nil {
-		return cmp.Or(r.AfterWrite(write), err)
+		return cmp.Or(r.inject(r.AfterWrite(write)), err)
 	}
 	return err
+}
+
+func (r *Recording) inject(err error) error {
+	if err != nil {
+		r.injected = append(r.injected, err)
+	}
+	return err
+}
+
+// Injected reports whether an error consists only of those that BeforeWrite and AfterWrite returned. It is true of nil.
+func (r *Recording) Injected(err error) bool {
+	var joined interface{ Unwrap() []error }
+	if errors.As(err, &joined) {
+		return !slices.ContainsFunc(joined.Unwrap(), func(part error) bool { return !r.Injected(part) })
+	}
+	return err == nil || slices.ContainsFunc(r.injected, func(injected error) bool { return errors.Is(err, injected) })
 }
 
 // Event implements record.EventRecorder.

@@ -4,6 +4,7 @@ package world
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -11,8 +12,8 @@ import (
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/go-logr/logr"
 	"github.com/go-logr/logr/funcr"
-	. "github.com/onsi/ginkgo/v2" //nolint:revive,staticcheck // reads as in a spec
-	. "github.com/onsi/gomega"    //nolint:revive,staticcheck // reads as in a spec
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 	"k8s.io/component-base/featuregate"
 	clocktesting "k8s.io/utils/clock/testing"
 	"k8s.io/utils/ptr"
@@ -35,7 +36,7 @@ import (
 // Region is where the world's clusters are.
 const Region = "us-east-1"
 
-// ControllerNamespace holds the Secrets of static identities.
+// ControllerNamespace has the Secrets of static identities.
 const ControllerNamespace = "capa-system"
 
 // SyncPeriod is the manager's.
@@ -53,14 +54,14 @@ type World struct {
 	// Cache is what the manager reads, unless it reads live.
 	Cache *Cache
 
-	// Idle makes each pass one that a timer started, which checks or polls before it looks afresh. Otherwise it is
+	// Idle makes each reconcile one that a timer started, which checks or polls first. Otherwise it is
 	// one that a change in Kubernetes started.
 	Idle bool
 
 	// Budgets, if set, pace the manager from the next Restart. They go by the real time, not by Clock.
 	Budgets *cloud.Budgets
 
-	// Log holds the lines that the reconcilers log at the normal level.
+	// Log has the lines that the reconcilers log at the normal level.
 	Log []string
 	// Manager records what the reconcilers do in Kubernetes.
 	Manager                                          *Recording
@@ -125,8 +126,8 @@ func (w *World) lookupHost(_ context.Context, host string) (found []string, _ er
 	return found, nil
 }
 
-// Pass reconciles every object once, and returns the shortest pause that any asked for.
-func (w *World) Pass() time.Duration {
+// ReconcileAll reconciles every object once, and returns the shortest pause that any asked for.
+func (w *World) ReconcileAll() time.Duration {
 	GinkgoHelper()
 	pause := min(
 		w.Reconcile(w.Clusters, &infrav1.AWSClusterList{}),
@@ -142,7 +143,9 @@ func (w *World) Pass() time.Duration {
 }
 
 // Reconcile runs one reconciler on each object of a kind, and returns the shortest pause that it asked for.
+// An error that the test did not inject fails it.
 func (w *World) Reconcile(loop *controllers.Loop, kind client.ObjectList) time.Duration {
+	GinkgoHelper()
 	ctx := logr.NewContext(context.Background(), funcr.New(func(_, line string) { w.Log = append(w.Log, line) }, funcr.Options{}))
 	pause := SyncPeriod
 	for _, object := range list[client.Object](w, kind) {
@@ -152,6 +155,8 @@ func (w *World) Reconcile(loop *controllers.Loop, kind client.ObjectList) time.D
 		}
 		result, err := loop.Reconcile(ctx, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(object)})
 		switch {
+		case !w.Manager.Injected(err):
+			Fail(fmt.Sprintf("reconciling %T %s: %v", object, object.GetName(), err))
 		case err != nil:
 			pause = min(pause, time.Second)
 		case len(w.Manager.Writes) > writes:
@@ -163,27 +168,27 @@ func (w *World) Reconcile(loop *controllers.Loop, kind client.ObjectList) time.D
 	return pause
 }
 
-// Run makes passes, and lets the time between them go by.
-func (w *World) Run(passes int) {
+// Run reconciles everything this many times, and lets the time between go by.
+func (w *World) Run(rounds int) {
 	GinkgoHelper()
-	for range passes {
-		w.Clock.Step(min(w.Pass(), time.Minute))
+	for range rounds {
+		w.Clock.Step(min(w.ReconcileAll(), time.Minute))
 	}
 }
 
-// RunFor makes passes for this long, each when the one before asked for it.
+// RunFor reconciles everything for this long, as often as any object asks.
 func (w *World) RunFor(duration time.Duration) {
 	for end := w.Clock.Now().Add(duration); w.Clock.Now().Before(end); {
-		w.Clock.Step(min(w.Pass(), end.Sub(w.Clock.Now())))
+		w.Clock.Step(min(w.ReconcileAll(), end.Sub(w.Clock.Now())))
 	}
 }
 
-// Settle makes passes until one writes nothing, to AWS or to Kubernetes, and waits for nothing.
+// Settle reconciles everything until a round writes nothing, to AWS or to Kubernetes, and waits for nothing.
 func (w *World) Settle() {
 	GinkgoHelper()
 	for range 300 {
 		writes := len(w.AWS.Writes())
-		pause := w.Pass()
+		pause := w.ReconcileAll()
 		if pause < SyncPeriod/2 {
 			w.Clock.Step(pause)
 		} else if writes == len(w.AWS.Writes()) {

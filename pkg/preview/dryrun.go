@@ -16,18 +16,20 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/bucket"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/manifest"
+	"example.com/ballast/v3/pkg/network"
 	"example.com/ballast/v3/pkg/plan"
 )
 
-// maxPasses is well above the number of things that a controller records before it writes to AWS.
-const maxPasses = 10
+// maxReconciles is well above the number of things that a controller records before it writes to AWS.
+const maxReconciles = 10
 
-// rehearsal runs the controllers on the copies of one cluster's objects.
-type rehearsal struct {
+// dryRun runs the controllers on the copies of one cluster's objects.
+type dryRun struct {
 	Options
 	source     *Source
 	identities *identity.Resolver
@@ -36,12 +38,14 @@ type rehearsal struct {
 	copies     []client.Object
 	cluster    *clusterv1.Cluster
 	awsCluster *infrav1.AWSCluster
-	// counts says how many machines a future one stands for.
+	// counts says how many machines a placeholder represents.
 	counts map[string]int64
+	// newVPC is true if the plan creates the VPC.
+	newVPC bool
 	result Cluster
 }
 
-func (r *rehearsal) run(ctx context.Context) Cluster {
+func (r *dryRun) run(ctx context.Context) Cluster {
 	r.result = Cluster{Namespace: r.group.cluster.GetNamespace(), Name: r.group.cluster.GetName(), Changes: []Change{}, Remarks: []Remark{}}
 	r.counts = map[string]int64{}
 	if !r.copyObjects() {
@@ -52,14 +56,13 @@ func (r *rehearsal) run(ctx context.Context) Cluster {
 	r.planInfrastructure(ctx)
 	r.planMachines(ctx)
 	r.planPools(ctx)
-	r.settle(ctx, controllers.Membership, inMemory(r.copies), r.cluster, "AWSCluster "+r.awsCluster.Name)
-	r.addFutureTargets()
+	r.reconcile(ctx, controllers.Membership, inMemory(r.copies), r.cluster, "AWSCluster "+r.awsCluster.Name, false)
 	return r.result
 }
 
 // copyObjects reports whether there is anything to run the controllers on. Without a machine that cannot be read,
 // the plan would show its removal from the load balancer, so one such object stops the whole cluster's.
-func (r *rehearsal) copyObjects() bool {
+func (r *dryRun) copyObjects() bool {
 	complete := true
 	for _, o := range append([]manifest.Object{r.group.cluster}, r.group.members...) {
 		typed, remarks := check(o)
@@ -88,13 +91,13 @@ func (r *rehearsal) copyObjects() bool {
 	return false
 }
 
-func (r *rehearsal) planInfrastructure(ctx context.Context) {
+func (r *dryRun) planInfrastructure(ctx context.Context) {
 	title := "AWSCluster " + r.awsCluster.Name
 	if annotations.IsExternallyManaged(r.awsCluster) {
 		r.remark(Note, title, notPlannedReason, "it is externally managed, so only its machines are planned for")
 		return
 	}
-	r.settle(ctx, controllers.Clusters, inMemory(r.copies), r.awsCluster, title)
+	r.reconcile(ctx, controllers.Clusters, inMemory(r.copies), r.awsCluster, title, false)
 	if !r.awsCluster.DeletionTimestamp.IsZero() || !r.cluster.DeletionTimestamp.IsZero() {
 		r.remark(Wait, title, infrav1.DeletingReason, "the cluster is being deleted, in stages, of which only the present one is shown")
 	}
@@ -104,43 +107,41 @@ func (r *rehearsal) planInfrastructure(ctx context.Context) {
 	}
 }
 
-func (r *rehearsal) planMachines(ctx context.Context) {
-	title := "AWSCluster " + r.awsCluster.Name
-	newVPC := r.creates(title, "VPC")
-	if newVPC || outcomeOf(r.result.Remarks, false) != Blocked {
-		r.addFutureMachines(newVPC || r.awsCluster.Spec.ControlPlaneEndpoint.Host == "")
+func (r *dryRun) planMachines(ctx context.Context) {
+	if r.newVPC || outcomeOf(r.result.Remarks, false) != Blocked {
+		r.addPlaceholderMachines(r.newVPC || r.awsCluster.Spec.ControlPlaneEndpoint.Host == "")
 		r.link()
 	}
 	for _, machine := range all[*clusterv1.Machine](r.copies) {
 		if awsMachine := named[*infrav1.AWSMachine](r.copies, machine.Spec.InfrastructureRef.Name); awsMachine != nil && awsMachine.Spec.ProviderID == "" {
-			if r.prepareLaunch(ctx, machine, awsMachine); newVPC {
+			if r.prepareLaunch(ctx, machine, awsMachine); r.newVPC {
 				r.dropMachineFilters(awsMachine)
 			}
 		}
 	}
 	store := inMemory(r.copies)
 	for _, awsMachine := range all[*infrav1.AWSMachine](r.copies) {
-		if title := "AWSMachine " + awsMachine.Name; !controllers.InPool(awsMachine) && !r.settle(ctx, controllers.Machines, store, awsMachine, title) {
+		title := "AWSMachine " + awsMachine.Name
+		unowned := named[*clusterv1.Machine](r.copies, reconciler.OwnerName(awsMachine, machineKind.Kind)) == nil && awsMachine.DeletionTimestamp.IsZero()
+		if !reconciler.InPool(awsMachine) && (unowned || !r.reconcile(ctx, controllers.Machines, store, awsMachine, title, false)) {
 			r.remark(Note, title, notPlannedReason, "no Machine owns it, so the controller leaves it alone")
 		}
 	}
 }
 
-// settle reconciles a copy until it stops changing, and adds the last pass to the plan. It reports whether the
+// reconcile runs a controller on a copy until it stops changing, and adds the last result to the plan. It reports whether the
 // controller took the object on.
-func (r *rehearsal) settle(ctx context.Context, controller func(controllers.Shared) *controllers.Loop, store client.Client, object client.Object, title string) bool {
-	var changes []plan.Change
-	var report *plan.Report
+func (r *dryRun) reconcile(ctx context.Context, controller func(controllers.Shared) *controllers.Loop, store client.Client, object client.Object, title string, assumeData bool) bool {
+	result := &reconciler.DryRun{AssumeBootstrapData: assumeData}
 	loop := controller(controllers.Shared{
 		Store: kube.Store{Client: store, Live: store}, Recorder: &record.FakeRecorder{}, Identities: r.identities,
 		Ledger: plan.NewLedger(r.Clock, 0), Clock: r.Clock, Gates: r.Gates,
 		SyncPeriod: time.Hour, DrainDeadline: controllers.DefaultDrainDeadline, LookupHost: net.DefaultResolver.LookupHost,
-		Preview:       func(_ kube.Object, change plan.Change) { changes = append(changes, change) },
-		PreviewReport: func(last *plan.Report) { report = last },
+		Mode: result.Mode(),
 	})
 	key := client.ObjectKeyFromObject(object)
-	for range maxPasses {
-		changes, report = nil, nil
+	for range maxReconciles {
+		result.Changes, result.Report = nil, nil
 		version := object.GetResourceVersion()
 		_, err := loop.Reconcile(ctx, reconcile.Request{NamespacedName: key})
 		if err == nil {
@@ -151,56 +152,53 @@ func (r *rehearsal) settle(ctx context.Context, controller func(controllers.Shar
 			return true
 		}
 		if object.GetResourceVersion() == version {
-			r.recordPass(title, object, changes, report)
-			return report != nil
+			r.recordResult(title, object, result.Changes, result.Report)
+			return result.Report != nil
 		}
 	}
-	r.recordPass(title, object, changes, report)
-	r.remark(Blocker, title, notPlannedReason, fmt.Sprintf("its state still changed after %d looks at AWS: try again", maxPasses))
+	r.recordResult(title, object, result.Changes, result.Report)
+	r.remark(Blocker, title, notPlannedReason, fmt.Sprintf("its state still changed after %d reads of AWS: try again", maxReconciles))
 	return true
 }
 
-func (r *rehearsal) recordPass(title string, object client.Object, changes []plan.Change, report *plan.Report) {
+func (r *dryRun) recordResult(title string, object client.Object, changes []plan.Change, report *plan.Report) {
 	count := int64(1)
 	if _, isMachine := object.(*infrav1.AWSMachine); isMachine {
 		count = max(r.counts[object.GetName()], 1)
 	}
-	r.record(title, count, changes)
+	for _, c := range changes {
+		r.newVPC = r.newVPC || c.Part == network.VPCPart && c.Action == plan.Create
+		r.result.Changes = append(r.result.Changes, Change{Object: title, Action: c.Action, Kind: c.Kind, Name: c.Name, Detail: c.Detail, After: c.Needs, Count: count})
+	}
 	if report == nil {
 		return
 	}
 	for _, part := range report.Parts() {
-		hold, held := report.HoldOn(part)
-		remark := Remark{Level: Wait, Object: title, Condition: string(part), Reason: hold.Reason, Message: hold.Message}
+		blocker, blocked := report.BlockerOf(part)
+		remark := Remark{Level: Wait, Object: title, Condition: string(part), Reason: blocker.Reason, Message: blocker.Message}
 		switch {
-		case !held || r.says(remark):
+		case !blocked || r.says(remark):
 			continue
-		case hold.Severity >= plan.Blocked:
+		case blocker.Severity >= plan.Blocked:
 			remark.Level = Blocker
-		case hold.Severity == plan.Noted:
+		case blocker.Severity == plan.Noted:
 			remark.Level = Note
-		case slices.ContainsFunc(changes, func(c plan.Change) bool { return c.Part == part || hold.Severity == plan.Dependent }):
+		case slices.ContainsFunc(changes, func(c plan.Change) bool { return c.Part == part || blocker.Severity == plan.Dependent }):
 			continue // it waits for what is listed
 		}
 		r.result.Remarks = append(r.result.Remarks, remark)
 	}
 }
 
-// says reports that the cause is named already. One failed read holds up many parts.
-func (r *rehearsal) says(remark Remark) bool {
+// says reports that the cause is named already. One failed read blocks many parts.
+func (r *dryRun) says(remark Remark) bool {
 	return slices.ContainsFunc(r.result.Remarks, func(earlier Remark) bool {
 		sameField := earlier.Reason == infrav1.UnsupportedFieldReason && remark.Condition == infrav1.SpecSupportedCondition
 		return earlier.Object == remark.Object && earlier.Reason == remark.Reason && (sameField || earlier.Message == remark.Message)
 	})
 }
 
-func (r *rehearsal) record(object string, count int64, changes []plan.Change) {
-	for _, c := range changes {
-		r.result.Changes = append(r.result.Changes, Change{Object: object, Action: c.Action, Kind: c.Kind, Name: c.Name, Detail: c.Detail, After: c.Needs, Count: count})
-	}
-}
-
-func (r *rehearsal) remark(level Level, object, reason, message string) {
+func (r *dryRun) remark(level Level, object, reason, message string) {
 	if remark := (Remark{Level: level, Object: object, Reason: reason, Message: message}); !r.says(remark) {
 		r.result.Remarks = append(r.result.Remarks, remark)
 	}

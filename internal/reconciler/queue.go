@@ -1,4 +1,4 @@
-package controllers
+package reconciler
 
 import (
 	"k8s.io/client-go/util/workqueue"
@@ -19,7 +19,7 @@ func (l *Loop) Options(workers int) controller.Options {
 	}
 }
 
-// wakingQueue tells the loop which requests came of a change in Kubernetes. The queue merges those with the
+// wakingQueue tells the loop which requests came from a change in Kubernetes. The queue merges those with the
 // loop's own timers, so a request alone does not show it. The objects listed at the start are no change.
 type wakingQueue struct {
 	priorityqueue.PriorityQueue[ctrl.Request]

@@ -6,8 +6,8 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 )
 
-// Standing is an instance's place behind the endpoint.
-type Standing struct {
+// Status is an instance's place behind the endpoint.
+type Status struct {
 	// Registered is true if it is in every group, and Healthy if the API's groups also send it traffic.
 	Registered, Healthy bool
 	// Drained is true if no group knows it any more.
@@ -21,13 +21,13 @@ func (o *Observed) HasMembers() bool {
 	return o.name != nil || slices.ContainsFunc(o.groups, func(g group) bool { return !g.unlisted })
 }
 
-// StandingOf returns an instance's standing.
-func (o *Observed) StandingOf(instanceID string) Standing {
+// StatusOf returns an instance's status.
+func (o *Observed) StatusOf(instanceID string) Status {
 	hasPrimary := o.name != nil || slices.ContainsFunc(o.groups, func(g group) bool { return !g.Secondary })
 	isEndpoint := func(g group) bool { return g.API && (!g.Secondary || !hasPrimary) }
-	s := Standing{Registered: o.HasMembers(), Healthy: slices.ContainsFunc(o.groups, isEndpoint), Drained: o.sideErr == nil}
+	s := Status{Registered: o.HasMembers(), Healthy: slices.ContainsFunc(o.groups, isEndpoint), Drained: o.sideErr == nil}
 	if o.name != nil {
-		in := o.name.holds(instanceID)
+		in := o.name.contains(instanceID)
 		s.Registered, s.Healthy, s.Drained = in, in, s.Drained && o.name.drained[instanceID]
 	}
 	for _, g := range o.groups {

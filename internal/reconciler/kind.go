@@ -1,0 +1,162 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
+	"example.com/ballast/v3/pkg/identity"
+	"example.com/ballast/v3/pkg/kube"
+	"example.com/ballast/v3/pkg/metrics"
+	"example.com/ballast/v3/pkg/plan"
+)
+
+// readyPart reports a wait that comes before any part of the object can be reconciled.
+const readyPart plan.Part = infrav1.ReadyCondition
+
+// Kind is a kind of object that owns resources in AWS, with the kind of Cluster API's that owns it in turn.
+// Its reconcile is the same for all kinds, but for their steps.
+type Kind[T kube.Object, Owner interface {
+	client.Object
+	comparable
+}] struct {
+	Name, OwnerKind, Finalizer string
+	// Ignore, if set, is true of an object that something else looks after.
+	Ignore func(context.Context, Shared, T) (bool, error)
+	// Status returns the fields that tell Cluster API that the object has been provisioned.
+	Status func(T) (ready *bool, initialization *infrav1.InitializationStatus)
+	Steps  func(*Run[T, Owner]) Steps
+}
+
+// Step is one step of a reconcile. One that returns false ends it, with the reason in the report.
+type Step func(context.Context) (proceed bool)
+
+// Steps are what is particular to a kind.
+type Steps struct {
+	// RepairStatus brings a status that CAPA wrote to the form that Cluster API reads now, even while the object is paused.
+	RepairStatus func()
+	// Converge runs for a live object, and TearDown for a deleted one. The finalizer goes when all of TearDown proceeds.
+	Converge, TearDown []Step
+	// Required are the parts that Ready sums up, besides the spec and the identity.
+	Required []plan.Part
+}
+
+// Build returns the kind's reconciler, for NewLoop.
+func (k Kind[T, Owner]) Build(shared Shared) Reconciler {
+	return &Run[T, Owner]{Shared: shared, kind: k}
+}
+
+// Reconcile reads the object, runs its steps, and commits the result once.
+func (r *Run[T, Owner]) Reconcile(ctx context.Context, key client.ObjectKey) (Outcome, error) {
+	if ours, err := r.readObject(ctx, key); !ours || err != nil {
+		return Outcome{}, err
+	}
+	if err := r.readOwners(ctx); err != nil {
+		return Outcome{}, err
+	}
+
+	r.before, r.Report = kube.Copy(r.Object), &plan.Report{}
+	steps := r.kind.Steps(r)
+	steps.RepairStatus()
+	if !kube.SetPaused(r.Object, r.Cluster) {
+		r.runSteps(ctx, steps)
+		r.SetConditions(ctx, r.Object, r.Report)
+		r.setReady(steps.Required)
+	}
+	if ready, initialization := r.kind.Status(r.Object); *ready {
+		initialization.Provisioned = new(true)
+	}
+
+	outcome, err := r.Commit(ctx, r.before, r.Object, r.Report)
+	outcome.missingSecret = r.missingSecret
+	return outcome, errors.Join(r.err, err)
+}
+
+// readObject reports whether there is an object for this controller to reconcile.
+func (r *Run[T, Owner]) readObject(ctx context.Context, key client.ObjectKey) (ours bool, err error) {
+	r.Object = newObject[T]()
+	if err := r.Store.Live.Get(ctx, key, r.Object); err != nil {
+		return false, client.IgnoreNotFound(err)
+	}
+	if !r.Watches(r.Object) || r.deleting() && !controllerutil.ContainsFinalizer(r.Object, r.kind.Finalizer) {
+		return false, nil
+	}
+	if r.kind.Ignore == nil {
+		return true, nil
+	}
+	ignored, err := r.kind.Ignore(ctx, r.Shared, r.Object)
+	return !ignored, err
+}
+
+// readOwners bypasses the cache for the owner and the Cluster: a move pauses the Cluster and then deletes its objects,
+// and stale replicas would end instances.
+func (r *Run[T, Owner]) readOwners(ctx context.Context) (err error) {
+	key := client.ObjectKey{Namespace: r.Object.GetNamespace(), Name: OwnerName(r.Object, r.kind.OwnerKind)}
+	if r.Owner, err = Get[Owner](ctx, r.Store.Live, key); err != nil {
+		return err
+	}
+	if key.Name = ClusterNameOf(r.Object); r.owned() {
+		key.Name = ClusterNameOf(r.Owner)
+	}
+	r.ClusterName = key.Name
+	if r.Cluster, _ = client.Object(r.Owner).(*clusterv1.Cluster); r.Cluster == nil {
+		if r.Cluster, err = Get[*clusterv1.Cluster](ctx, r.Store.Live, key); err != nil {
+			return err
+		}
+	}
+	if r.AWSCluster, _ = client.Object(r.Object).(*infrav1.AWSCluster); r.AWSCluster == nil {
+		_, r.AWSCluster, err = ClusterObjects(ctx, r.Store, key)
+	}
+	return err
+}
+
+func (r *Run[T, Owner]) runSteps(ctx context.Context, steps Steps) {
+	ctx, cancel := context.WithTimeout(ctx, AWSDeadline)
+	defer cancel()
+	all := func(steps []Step) bool {
+		return !slices.ContainsFunc(steps, func(step Step) bool { return !step(ctx) })
+	}
+
+	switch {
+	case !r.deleting() && !r.owned():
+		r.Report.Depend(readyPart, fmt.Sprintf("a %s to own this %s", r.kind.OwnerKind, r.kind.Name))
+	case !r.deleting() && r.Cluster == nil:
+		r.Report.Depend(readyPart, "the Cluster "+r.ClusterName+" to exist")
+	case !validation.CheckReadable(r.Report, r.kind.Name, r.Object.GetUnreadable()):
+	case !r.deleting():
+		all(steps.Converge)
+	default:
+		// This is decided before the first read, since only a read that starts late enough can show that nothing is left.
+		r.readsCaughtUp = r.Ledger.Settled(r.Object.GetDeletionTimestamp().Time)
+		if all(steps.TearDown) {
+			controllerutil.RemoveFinalizer(r.Object, r.kind.Finalizer)
+			r.Ledger.Forget(string(r.Object.GetUID()))
+		}
+	}
+}
+
+func (r *Run[T, Owner]) setReady(required []plan.Part) {
+	if !kube.SetReady(r.Object, r.Report, slices.Concat([]plan.Part{validation.SpecPart, identity.AllowedPart, identity.CredentialsPart}, required)) {
+		return
+	}
+	wasReady, _ := r.kind.Status(r.before)
+	r.Provisioned(r.kind.Name, r.Object, !*wasReady)
+	ready, _ := r.kind.Status(r.Object)
+	*ready = true
+}
+
+// Provisioned times an object's way to its first Ready.
+func (s Shared) Provisioned(kind string, object kube.Object, first bool) {
+	if first {
+		s.UpdateMetrics(func() {
+			metrics.TimeToReady.WithLabelValues(kind).Observe(s.Clock.Since(object.GetCreationTimestamp().Time).Seconds())
+		})
+	}
+}

@@ -1,0 +1,154 @@
+package reconciler
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"example.com/ballast/v3/pkg/cloud"
+	"example.com/ballast/v3/pkg/kube"
+	"example.com/ballast/v3/pkg/metrics"
+	"example.com/ballast/v3/pkg/plan"
+)
+
+// Reconciler reconciles an object once. It keeps nothing from one reconcile to the next.
+type Reconciler interface {
+	Reconcile(ctx context.Context, key client.ObjectKey) (Outcome, error)
+}
+
+// Outcome is how a reconcile ended. The zero value means that the object is gone or is not ours, and is not requeued.
+type Outcome struct {
+	Report *plan.Report
+	// Deadline, if set, is the latest time for the next reconcile.
+	Deadline time.Time
+
+	revision string
+	// missingSecret is a Secret in the object's namespace that it waits for.
+	missingSecret string
+}
+
+func (o Outcome) failing() bool { return o.Report != nil && o.Report.Has(plan.Blocked) }
+
+func (o Outcome) settled() bool {
+	if o.Report == nil {
+		return true
+	}
+	_, interrupted := o.Report.Interrupted()
+	return !interrupted && !o.Report.Has(plan.Waiting) && !o.failing() && o.Deadline.IsZero()
+}
+
+// Loop runs a reconciler no more than it has to. A change in Kubernetes gets a full reconcile. Otherwise a waiting
+// object is polled and a settled one is checked against the shared view, and a full reconcile follows only if that
+// finds something.
+type Loop struct {
+	Shared
+	name    string
+	build   func(Shared) Reconciler
+	watches []Watch
+	pacer   kube.Pacer
+
+	mu    sync.Mutex
+	woken map[client.ObjectKey]bool
+	// unsettled has the last full reconcile of each object that needs another.
+	unsettled map[client.ObjectKey]lastReconcile
+}
+
+type lastReconcile struct {
+	Outcome
+	at, retryAt time.Time
+}
+
+// NewLoop returns the loop of a kind. build makes its reconciler anew each time. The first watch is on the kind itself.
+func NewLoop(name string, shared Shared, build func(Shared) Reconciler, watches ...Watch) *Loop {
+	return &Loop{
+		Shared: shared, name: name, build: build, watches: watches, pacer: kube.Pacer{Clock: shared.Clock},
+		woken: map[client.ObjectKey]bool{}, unsettled: map[client.ObjectKey]lastReconcile{},
+	}
+}
+
+// Wake makes an object's next reconcile a full one.
+func (l *Loop) Wake(key client.ObjectKey) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.woken[key] = true
+}
+
+// Reconcile checks, polls or reconciles an object, and says when to requeue it.
+func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	key, shared := request.NamespacedName, l.Shared
+	last, unsettled, woken := l.recall(key)
+	switch {
+	case woken || l.mode().kind == dryRun:
+	case !unsettled:
+		metrics.Passes.WithLabelValues(l.name, "check").Inc()
+		if outcome, nothingToDo := l.check(ctx, key); nothingToDo {
+			return l.requeue(key, outcome, handler.LowPriority), nil
+		}
+		shared.Mode.kind = repairDrift
+	case l.secretStillMissing(ctx, key, last):
+		return ctrl.Result{RequeueAfter: min(secretPollInterval, last.retryAt.Sub(l.Clock.Now())), Priority: new(0)}, nil
+	case l.mayPoll(last):
+		metrics.Passes.WithLabelValues(l.name, "poll").Inc()
+		if last.Report.StillWaiting(ctx) {
+			return l.requeue(key, last.Outcome, 0), nil
+		}
+	}
+
+	metrics.Passes.WithLabelValues(l.name, "fresh").Inc()
+	outcome, err := l.build(shared).Reconcile(ctx, key)
+	if err != nil {
+		l.Wake(key)
+		if apierrors.IsConflict(err) {
+			return ctrl.Result{RequeueAfter: 100 * time.Millisecond, Priority: new(0)}, nil
+		}
+		return ctrl.Result{}, err
+	}
+	result := l.requeue(key, outcome, 0)
+	l.remember(key, lastReconcile{Outcome: outcome, at: l.Clock.Now(), retryAt: l.Clock.Now().Add(result.RequeueAfter)})
+	if outcome.missingSecret != "" && !outcome.settled() {
+		result.RequeueAfter = min(result.RequeueAfter, secretPollInterval)
+	}
+	return result, nil
+}
+
+// check runs the reconciler as a periodic check. It reports false if that wanted a write, or met anything to wait for.
+func (l *Loop) check(ctx context.Context, key client.ObjectKey) (outcome Outcome, nothingToDo bool) {
+	wanted := false
+	ctx = logr.NewContext(cloud.WithUrgency(ctx, cloud.Background), logr.Discard())
+	outcome, err := l.build(l.forPeriodicCheck(func() { wanted = true })).Reconcile(ctx, key)
+	if err == nil && outcome.Report != nil {
+		if _, interrupted := outcome.Report.Interrupted(); interrupted {
+			return outcome, true // so far: it goes on when the account has room
+		}
+	}
+	return outcome, err == nil && !wanted && outcome.settled()
+}
+
+func (l *Loop) recall(key client.ObjectKey) (last lastReconcile, unsettled, woken bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	last, unsettled = l.unsettled[key]
+	woken = l.woken[key]
+	delete(l.woken, key)
+	return last, unsettled, woken
+}
+
+func (l *Loop) remember(key client.ObjectKey, last lastReconcile) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.unsettled[key].failing() {
+		metrics.Unsettled.WithLabelValues(l.name).Dec()
+	}
+	if last.failing() {
+		metrics.Unsettled.WithLabelValues(l.name).Inc()
+	}
+	if l.unsettled[key] = last; last.settled() {
+		delete(l.unsettled, key)
+	}
+}

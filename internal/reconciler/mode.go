@@ -1,0 +1,106 @@
+package reconciler
+
+import (
+	"context"
+
+	"k8s.io/client-go/tools/record"
+
+	"example.com/ballast/v3/pkg/cloud"
+	"example.com/ballast/v3/pkg/kube"
+	"example.com/ballast/v3/pkg/metrics"
+	"example.com/ballast/v3/pkg/plan"
+)
+
+// Mode says how a reconcile runs. The zero value applies its changes. Everything that differs between modes is in
+// this file, so that no reconciler has to know.
+type Mode struct {
+	kind modeKind
+	// onChange gets the changes of a mode that makes none, and onReport, if set, each reconcile's report.
+	onChange func(kube.Object, plan.Change)
+	onReport func(*plan.Report)
+	// assumeBootstrapData says that bootstrap Secrets contain placeholders.
+	assumeBootstrapData bool
+}
+
+type modeKind int
+
+const (
+	apply modeKind = iota
+	// repairDrift applies changes that a periodic check found, and no edit in Kubernetes asked for.
+	repairDrift
+	// periodicCheck reads the cache and the shared view of AWS, and writes to neither Kubernetes nor AWS.
+	periodicCheck
+	// dryRun reads AWS afresh and does not write to it.
+	dryRun
+)
+
+// DryRun collects what reconciles would do in AWS. They still write to their Store, which should contain copies.
+type DryRun struct {
+	// AssumeBootstrapData says that the bootstrap Secret is a placeholder, which counts as unchanged.
+	AssumeBootstrapData bool
+
+	Changes []plan.Change
+	// Report is the last reconcile's. It stays nil if the controller ignores the object.
+	Report *plan.Report
+}
+
+// Mode returns the mode that fills in d.
+func (d *DryRun) Mode() Mode {
+	return Mode{
+		kind: dryRun, assumeBootstrapData: d.AssumeBootstrapData,
+		onChange: func(_ kube.Object, change plan.Change) { d.Changes = append(d.Changes, change) },
+		onReport: func(report *plan.Report) { d.Report = report },
+	}
+}
+
+// forPeriodicCheck takes every write away from a reconcile, and calls wanted in place of each.
+func (s Shared) forPeriodicCheck(wanted func()) Shared {
+	s.Store, s.Recorder = s.Store.WithoutWrites(wanted), &record.FakeRecorder{} // with no channel, it drops every event
+	return s.withMode(Mode{kind: periodicCheck, onChange: func(_ kube.Object, change plan.Change) {
+		if change.Needs == "" {
+			wanted()
+		}
+	}})
+}
+
+// Reader reads AWS afresh, except in a periodic check.
+func (s Shared) Reader(clients *cloud.Clients) cloud.Reader {
+	if s.mode().kind == periodicCheck {
+		return clients.Shared()
+	}
+	return clients.Fresh()
+}
+
+// Applier returns a reconcile's one writer to AWS.
+func (s Shared) Applier(ctx context.Context, object kube.Object, clients *cloud.Clients, report *plan.Report) *plan.Applier {
+	mode := s.mode()
+	applier := &plan.Applier{
+		Clients: clients, Ledger: s.Ledger, Object: string(object.GetUID()), Report: report,
+		Applied: func(change plan.Change) {
+			kube.AnnounceChange(ctx, s.Recorder, object, change)
+			metrics.Changes.WithLabelValues(string(change.Action), change.Kind).Inc()
+			if mode.kind == repairDrift {
+				metrics.DriftRepaired.WithLabelValues(string(change.Action), change.Kind).Inc()
+			}
+		},
+	}
+	if mode.onChange != nil {
+		applier.Preview = func(change plan.Change) { mode.onChange(object, change) }
+	}
+	return applier
+}
+
+// UpdateMetrics runs an update that goes with a write to Kubernetes, unless that write is not really made.
+func (s Shared) UpdateMetrics(update func()) {
+	if s.mode().kind != periodicCheck {
+		update()
+	}
+}
+
+// Finish returns a reconcile's outcome. The revision changes whenever the object starts to wait for something else.
+func (s Shared) Finish(report *plan.Report, revision string) Outcome {
+	if onReport := s.mode().onReport; onReport != nil {
+		onReport(report)
+	}
+	return Outcome{Report: report, revision: revision}
+}
