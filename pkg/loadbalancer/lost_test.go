@@ -10,17 +10,17 @@ import (
 	. "github.com/onsi/gomega"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
 	"example.com/ballast/v3/pkg/plan"
-	"example.com/ballast/v3/pkg/webhooks"
 	"example.com/ballast/v3/test/fakeaws"
 )
 
 // reconcileBehindOwnName reconciles the load balancer of a settled cluster whose endpoint is a name of its own.
 func reconcileBehindOwnName() (blocker plan.Hold, status infrav1.LoadBalancerStatus) {
 	cluster := prod.Spec.DeepCopy()
-	webhooks.DefaultAWSClusterSpec(cluster)
+	validation.DefaultAWSClusterSpec(cluster)
 	cluster.ControlPlaneEndpoint.Host = "api.elb.example.com"
 	d := loadbalancer.Desire(prod.Owner, cluster, infrav1.APIServerPort)
 	d.BehindOwnName, d.MachineZones = true, prod.MachineZones
