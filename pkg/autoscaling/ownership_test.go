@@ -75,7 +75,7 @@ var _ = Describe("A pool", func() {
 		Entry("the claim of CAPA's by spec.providerID", func() { untagGroup(naming.NamespaceTag) }, claim),
 		Entry("the claim of CAPA's in the cluster's own VPC", func() { untagGroup(naming.NamespaceTag); desired.Spec.ProviderID, desired.Network.Managed = "", true }, claim),
 		Entry("the deletion of its unused template under the other name", func() { build(); newTemplate(owner.PoolNames("web")[1], owner.Tags("node", "web", nil)) },
-			"LeftoversRemoved: delete launch template web-second: an unused twin"),
+			"LeftoversRemoved: delete launch template web-second: an unused duplicate"),
 		Entry("no deletion of someone else's template under that name", func() { build(); newTemplate(owner.PoolNames("web")[1], theirs) }),
 	)
 

@@ -111,7 +111,7 @@ var _ = Describe("The launch template of a pool that runs", func() {
 			startRefresh()
 			account.Must(clients.AutoScaling.CancelInstanceRefresh(ctx, &asg.CancelInstanceRefreshInput{AutoScalingGroupName: new("web")}))
 		}, awaitRest, "InstancesUpToDate noted, Outdated: instance refresh refresh-1 has ended (Cancelled) and left instances from before the last change: "+
-			"mend the spec, or start another refresh in AWS"),
+			"correct the spec, or start another refresh in AWS"),
 		Entry("nothing once the refresh has replaced every instance", func() { startRefresh(); aws.Clock.Step(time.Hour) }),
 	)
 })
