@@ -1,11 +1,16 @@
 package autoscaling
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/smithy-go"
 
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
@@ -30,7 +35,7 @@ func (p *planner) prune(current fingerprint) {
 	for batch := range slices.Chunk(old, versionsPerDeletion) {
 		p.Add(plan.Change{
 			Part: plan.Leftovers, Action: plan.Delete, Kind: "launch template versions", Name: "of " + p.o.templateName, Detail: plan.List(batch),
-			Do: plan.EC2(cloud.EC2.DeleteLaunchTemplateVersions, &ec2.DeleteLaunchTemplateVersionsInput{LaunchTemplateId: p.o.template.LaunchTemplateId, Versions: batch}),
+			Do: deleteVersions(&ec2.DeleteLaunchTemplateVersionsInput{LaunchTemplateId: p.o.template.LaunchTemplateId, Versions: batch}),
 		})
 	}
 	var inUse []string
@@ -44,6 +49,22 @@ func (p *planner) prune(current fingerprint) {
 	p.Include(deleteObjects(plan.Leftovers, p.d.Bucket, slices.DeleteFunc(slices.Clone(p.o.objects), func(o cloud.ObjectVersion) bool {
 		return slices.ContainsFunc(inUse, func(prefix string) bool { return strings.HasPrefix(o.Key, prefix) })
 	})))
+}
+
+// deleteVersions checks the reply, in which this call reports its failures. A version that is gone already is none.
+func deleteVersions(input *ec2.DeleteLaunchTemplateVersionsInput) plan.Step {
+	return func(ctx context.Context, clients plan.AWS) error {
+		out, err := clients.EC2.DeleteLaunchTemplateVersions(ctx, input)
+		if err != nil {
+			return err
+		}
+		for _, failed := range out.UnsuccessfullyDeletedLaunchTemplateVersions {
+			if cause := failed.ResponseError; cause != nil && cause.Code != ec2types.LaunchTemplateErrorCodeLaunchTemplateVersionDoesNotExist {
+				return &smithy.GenericAPIError{Code: string(cause.Code), Message: fmt.Sprintf("version %d: %s", aws.ToInt64(failed.VersionNumber), aws.ToString(cause.Message))}
+			}
+		}
+		return nil
+	}
 }
 
 // deleteDuplicate waits until the group is seen to launch from the other template.
