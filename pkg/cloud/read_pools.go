@@ -88,21 +88,19 @@ func (r Reader) LifecycleHooks(ctx context.Context, group string) ([]asgtypes.Li
 // LastRefresh returns a group's newest instance refresh, or nil.
 func (r Reader) LastRefresh(ctx context.Context, group string) (*asgtypes.InstanceRefresh, error) {
 	return cached(r, "refresh of "+group, forManyPeriods, func() (*asgtypes.InstanceRefresh, error) {
-		out, err := r.clients.AutoScaling.DescribeInstanceRefreshes(ctx, &autoscaling.DescribeInstanceRefreshesInput{AutoScalingGroupName: &group, MaxRecords: aws.Int32(1)})
-		if err != nil || len(out.InstanceRefreshes) == 0 {
-			return nil, err
-		}
-		return &out.InstanceRefreshes[0], nil
+		input := &autoscaling.DescribeInstanceRefreshesInput{AutoScalingGroupName: &group, MaxRecords: aws.Int32(1)}
+		return firstItem(ctx, autoscaling.NewDescribeInstanceRefreshesPaginator(r.clients.AutoScaling, input),
+			func(page *autoscaling.DescribeInstanceRefreshesOutput) []asgtypes.InstanceRefresh {
+				return page.InstanceRefreshes
+			})
 	})
 }
 
 // LastActivity returns a group's newest scaling activity, or nil.
 func (r Reader) LastActivity(ctx context.Context, group string) (*asgtypes.Activity, error) {
-	out, err := r.clients.AutoScaling.DescribeScalingActivities(ctx, &autoscaling.DescribeScalingActivitiesInput{AutoScalingGroupName: &group, MaxRecords: aws.Int32(1)})
-	if err != nil || len(out.Activities) == 0 {
-		return nil, err
-	}
-	return &out.Activities[0], nil
+	input := &autoscaling.DescribeScalingActivitiesInput{AutoScalingGroupName: &group, MaxRecords: aws.Int32(1)}
+	return firstItem(ctx, autoscaling.NewDescribeScalingActivitiesPaginator(r.clients.AutoScaling, input),
+		func(page *autoscaling.DescribeScalingActivitiesOutput) []asgtypes.Activity { return page.Activities })
 }
 
 // LaunchTemplates returns those of the named templates that exist.

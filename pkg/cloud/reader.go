@@ -38,6 +38,20 @@ func allPages[Page, Options, Item any](ctx context.Context, pages paginator[Page
 	return all, nil
 }
 
+// firstItem returns the first item of a list, or nil. An empty page with a token is not the end of the list.
+func firstItem[Page, Options, Item any](ctx context.Context, pages paginator[Page, Options], items func(Page) []Item) (*Item, error) {
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if found := items(page); len(found) > 0 {
+			return &found[0], nil
+		}
+	}
+	return nil, nil
+}
+
 // MaxFilterValues is how many values EC2 takes in the filters of one call.
 const MaxFilterValues = 200
 
