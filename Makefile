@@ -43,8 +43,9 @@ tilt: ## Run the sandbox under Tilt, which restarts the manager on every save
 	@exec hack/tilt.sh up
 
 .PHONY: generate
-generate: bin/controller-gen bin/crd-ref-docs ## Regenerate deep copies, CRDs, RBAC, webhook configuration, docs/api.md and docs/fields.md
+generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep copies, mocks, CRDs, RBAC, webhook configuration, docs/api.md and docs/fields.md
 	go run ./hack/narrow
+	bin/mockgen -package mocks -destination test/mocks/zz_generated.mocks.go example.com/ballast/v3/pkg/cloud EC2,ELB,ELBv2,Route53,AutoScaling,STS,Secrets,Parameters,S3
 	bin/controller-gen object paths=./api/... paths=./exp/api/...
 	bin/controller-gen crd paths=./api/... paths=./exp/api/... output:crd:dir=config/crd/bases
 	bin/controller-gen rbac:roleName=manager-role webhook paths=./... \
@@ -189,6 +190,9 @@ bin/controller-gen: $(call pins,controller-gen)
 
 bin/crd-ref-docs: $(call pins,crd-ref-docs)
 	$(call build-tool,github.com/elastic/crd-ref-docs)
+
+bin/mockgen: $(call pins,mockgen)
+	$(call build-tool,github.com/golang/mock/mockgen)
 
 bin/kustomize: $(call pins,kustomize)
 	$(call build-tool,sigs.k8s.io/kustomize/kustomize/v5)
