@@ -26,21 +26,21 @@ type Found struct {
 // Converge makes every change that can be made now. It returns nil if AWS could not be read.
 func Converge(ctx context.Context, applier *plan.Applier, reader cloud.Reader, d Desired) *Found {
 	var inputs *Inputs
+	observe := func(ctx context.Context, reader cloud.Reader, d Desired) (_ *Observed, err error) {
+		if inputs == nil {
+			if inputs, err = Resolve(ctx, reader, d); err != nil {
+				return nil, err
+			}
+		}
+		return Observe(ctx, reader, d)
+	}
 	var observed *Observed
 	released := map[string]bool{}
 	parts := []plan.Part{TemplatePart, GroupPart, HooksPart, InstancesPart, RefreshPart, plan.Tagging, plan.Leftovers}
-	if !applier.Converge(ctx, parts, func(ctx context.Context) (p plan.Plan, err error) {
-		if inputs == nil {
-			if inputs, err = Resolve(ctx, reader, d); err != nil {
-				return p, err
-			}
-		}
-		if observed, err = Observe(ctx, reader, d); err != nil {
-			return p, err
-		}
-		observed.released = released
-		return Plan(d, inputs, observed), nil
-	}) || observed.conflict != "" {
+	if !applier.Converge(ctx, parts, plan.Observing(reader, d, observe, func(d Desired, o *Observed) plan.Plan {
+		observed, o.released = o, released
+		return Plan(d, inputs, o)
+	})) || observed.conflict != "" {
 		return nil
 	}
 	found := &Found{Members: observed.members(d), SecondName: observed.needsSecondName(d)}

@@ -21,6 +21,8 @@ type poolResources struct {
 	free []string
 	// disowned is the name of the group in spec.providerID, if that is not ours.
 	disowned string
+	// objects are the bootstrap data in the bucket, and are read only for a teardown.
+	objects []cloud.ObjectVersion
 }
 
 // names puts the one on record first, so that a read that lags cannot lead to a duplicate under the other.

@@ -17,28 +17,26 @@ import (
 // TearDown deletes the group with its instances, then the launch template and the bootstrap data. It reports whether
 // nothing of ours is left.
 func TearDown(ctx context.Context, applier *plan.Applier, reader cloud.Reader, d Desired) bool {
-	parts := []plan.Part{GroupPart, TemplatePart}
-	return applier.Converge(ctx, parts, func(ctx context.Context) (plan.Plan, error) {
-		found, err := readPoolResources(ctx, reader, d)
-		if err != nil {
-			return plan.Plan{}, err
-		}
-		p := planTeardown(found)
-		for _, name := range found.free {
-			if d.Bucket == nil || len(found.groups) > 0 || d.BucketUnchecked && !bootstrap.PoolUsesBucket(d.Spec.Ignition) {
-				break
-			}
-			objects, err := reader.ObjectVersions(ctx, d.Bucket.Name, objectPrefix(name))
-			if err != nil && !cloud.IsNotFound(err) && (!cloud.WasRefused(err) || !d.Bucket.BestEffortDeleteObjects) {
-				return plan.Plan{}, err
-			}
-			p.Include(deleteObjects(TemplatePart, d.Bucket, objects))
-		}
-		return p, nil
-	}) && applier.Report.Done(parts...)
+	return applier.Complete(ctx, plan.Observing(reader, d, observeForTeardown, planTeardown), GroupPart, TemplatePart)
 }
 
-func planTeardown(found poolResources) (p plan.Plan) {
+// observeForTeardown reads the bootstrap data only once the group is gone, since a new instance would fetch it.
+func observeForTeardown(ctx context.Context, reader cloud.Reader, d Desired) (poolResources, error) {
+	found, err := readPoolResources(ctx, reader, d)
+	if err != nil || d.Bucket == nil || len(found.groups) > 0 || d.BucketUnchecked && !bootstrap.PoolUsesBucket(d.Spec.Ignition) {
+		return found, err
+	}
+	for _, name := range found.free {
+		objects, err := reader.ObjectVersions(ctx, d.Bucket.Name, objectPrefix(name))
+		if err != nil && !cloud.IsNotFound(err) && (!cloud.WasRefused(err) || !d.Bucket.BestEffortDeleteObjects) {
+			return found, err
+		}
+		found.objects = append(found.objects, objects...)
+	}
+	return found, nil
+}
+
+func planTeardown(d Desired, found poolResources) (p plan.Plan) {
 	for _, g := range found.groups {
 		name := aws.ToString(g.AutoScalingGroupName)
 		if g.Status != nil {
@@ -61,5 +59,6 @@ func planTeardown(found poolResources) (p plan.Plan) {
 			})
 		}
 	}
+	p.Include(deleteObjects(TemplatePart, d.Bucket, found.objects))
 	return p
 }
