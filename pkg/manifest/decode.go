@@ -23,7 +23,7 @@ import (
 	"example.com/ballast/v3/internal/validation"
 )
 
-// Scheme holds the kinds that Decode knows.
+// Scheme has the kinds that Decode knows.
 var Scheme = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(errors.Join(corev1.AddToScheme(scheme), clusterv1beta1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), expv1.AddToScheme(scheme)))
@@ -63,13 +63,13 @@ func (o Object) Decode() (object client.Object, warnings []string, err error) {
 }
 
 func (o Object) decodeInto(object client.Object) error {
-	data := o.walk(nil)
-	unknown, err := strictjson.UnmarshalStrict(data, strictTwin(object), strictjson.DisallowUnknownFields)
+	data, _ := json.MarshalIndent(o.Object, "", "") // it was decoded from JSON
+	unknown, err := strictjson.UnmarshalStrict(data, strictCopy(object), strictjson.DisallowUnknownFields)
 	if err == nil {
 		err = strictjson.UnmarshalCaseSensitivePreserveInts(data, object)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return o.explainMismatch(mismatch)
+		return o.explainMismatch(data, mismatch)
 	} else if err != nil {
 		return o.Fault("", "%v", err)
 	}
@@ -86,9 +86,9 @@ func (o Object) decodeInto(object client.Object) error {
 	return errors.Join(errs...)
 }
 
-// strictTwin has the object's fields without its own decoding, which forgives faults. It takes any status, since that
-// is written anew.
-func strictTwin(object client.Object) any {
+// strictCopy has the object's fields but not its decoding, which ignores unreadable values. It takes any status,
+// since the controller writes that anew.
+func strictCopy(object client.Object) any {
 	kind := reflect.TypeOf(object).Elem()
 	spec, hasSpec := kind.FieldByName("Spec")
 	if !hasSpec {
@@ -101,13 +101,8 @@ func strictTwin(object client.Object) any {
 	}{Spec: reflect.New(spec.Type).Interface()}
 }
 
-func (o Object) explainMismatch(mismatch *json.UnmarshalTypeError) error {
-	path := mismatch.Field
-	o.walk(func(p place) {
-		if int64(p.offset) < mismatch.Offset {
-			path = p.path()
-		}
-	})
+func (o Object) explainMismatch(data []byte, mismatch *json.UnmarshalTypeError) error {
+	path := pathAt(data, mismatch.Offset)
 	if !strings.Contains(path, mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]) {
 		path = mismatch.Field // a type that decodes itself counts from its own start
 	}

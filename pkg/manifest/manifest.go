@@ -71,7 +71,7 @@ func Parse(file string, content []byte) ([]Object, error) {
 }
 
 type parser struct {
-	encoder
+	converter
 	file    string
 	objects []Object
 	errs    []error
@@ -99,7 +99,7 @@ func (p *parser) add(node *yaml.Node, depth int) {
 		}
 		return
 	}
-	data, fault := p.encode(node)
+	data, fault := p.toJSON(node)
 	if fault != nil {
 		p.fail(fault)
 		return

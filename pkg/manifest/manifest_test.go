@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -58,6 +59,14 @@ func bomb(level string) string {
 	return text
 }
 
+func manyTags(count int) string {
+	text := "  additionalTags:\n"
+	for i := range count {
+		text += fmt.Sprintf("    k%d: v\n", i)
+	}
+	return text
+}
+
 var _ = Describe("A manifest", func() {
 	DescribeTable("is read and defaulted", func(text string) {
 		Expect(decode(text)).To(ConsistOf(SatisfyAll(
@@ -75,6 +84,25 @@ var _ = Describe("A manifest", func() {
 		Entry("with another provider's status", asYAML+"status: {failureDomains: {a: {controlPlane: true}}, other: 1}\n"),
 	)
 
+	DescribeTable("has the values that kubectl would send", func(data, sent string) {
+		objects, err := manifest.Parse("c.yaml", []byte(`{"apiVersion": "v1", "kind": "Any", "data": `+data+"}"))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(json.Marshal(objects[0].Object["data"])).To(MatchJSON(sent))
+	},
+		Entry("the booleans of YAML 1.1", `[yes, Off, n, "yes", !!str on, yEs]`, `[true, false, false, "yes", "on", "yEs"]`),
+		Entry("numbers, nulls and dates", `[0x10, 1.5, ~, "1", 2024-01-02]`, `[16, 1.5, null, "1", "2024-01-02"]`),
+		Entry("keys that are not text", `{1: a, true: b, 2024-01-02: c}`, `{"1": "a", "true": "b", "2024-01-02": "c"}`),
+		Entry("aliases", `[&a {k: yes}, *a]`, `[{"k": true}, {"k": true}]`),
+		Entry("merges, of which the first counts", `{<<: [{a: 1, b: 1}, {<<: {c: 2}, b: 2}], a: ~, <<: {d: {a: 3}}}`, `{"a": null, "b": 1, "c": 2, "d": {"a": 3}}`),
+		Entry("a surrogate pair in JSON", `"\ud83d\ude00"`, `"😀"`),
+	)
+
+	It("keeps every key of a large map", func() {
+		objects, err := manifest.Parse("c.yaml", []byte(asYAML+manyTags(1000)))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(objects[0].Object["spec"]).To(HaveKeyWithValue("additionalTags", And(HaveLen(1000), HaveKeyWithValue("k999", "v"))))
+	})
+
 	DescribeTable("is refused with the place of its fault", func(text, message string) {
 		_, err := decode(text)
 		Expect(err).To(MatchError(ContainSubstring(message)))
@@ -85,6 +113,15 @@ var _ = Describe("A manifest", func() {
 		Entry("a variable in a list", asYAML+"  x: [${CIDR}]\n", "c.yaml:7: ${CIDR} is not filled in"),
 		Entry("a number for text", asYAML+"  additionalTags:\n    a: b\n    cost: 12\n    z: z\n", "c.yaml:9: spec.additionalTags.cost must be text"),
 		Entry("a value that admission refuses", asYAML+"  network:\n    vpc:\n      cidrBlock: nonsense\n", "c.yaml:9: spec.network.vpc.cidrBlock"),
+		Entry("a number for text in a list", asYAML+"  network:\n    subnets:\n    - id: a\n    - id: 1\n    - id: c\n", "c.yaml:10: spec.network.subnets[1].id must be text"),
+		Entry("a list for a map", asYAML+"  network:\n    vpc:\n    - id: a\n", "c.yaml:8: spec.network.vpc must be a map"),
+		Entry("a fault that is merged in", asYAML+"  <<:\n    sshKeyName: a\n    partition: aws-cn\n", "c.yaml:9: spec.partition"),
+		Entry("a fault at the end of a large map", asYAML+manyTags(300)+"    z: 1\n", "c.yaml:308: spec.additionalTags.z must be text"),
+		Entry("a key twice in a large map", asYAML+manyTags(300)+"    k0: v\n", `c.yaml:308: the key "k0" is on line 8 too`),
+		Entry("a merge of text", asYAML+"  <<: text\n", "c.yaml:7: << needs a map"),
+		Entry("a template that is not filled in", asYAML+"  partition: {{ partition }}\n", "c.yaml:7: a key is not text"),
+		Entry("infinity", asYAML+"  partition: .inf\n", "c.yaml:7: the value has no form in JSON"),
+		Entry("broken JSON", strings.Replace(asJSON, `"demo"`, `"demo"]`, 1), "c.yaml:4: not valid JSON"),
 		Entry("a missing separator", asYAML+asYAML, `c.yaml:7: the key "apiVersion" is on line 1 too`),
 		Entry("an old version", strings.Replace(asYAML, "v1beta2", "v1beta1", 1), "c.yaml:1: AWSCluster is not served as"),
 		Entry("a tab", asYAML+"\tpartition: aws\n", "c.yaml:7: not valid YAML: indent with spaces"),
@@ -93,6 +130,8 @@ var _ = Describe("A manifest", func() {
 		Entry("no kind", "a: b\n", "c.yaml:1: not a Kubernetes object"),
 		Entry("an alias bomb", bomb("[%s]"), "aliases expand"),
 		Entry("a merge bomb", bomb("{<<: [%s]}"), "aliases expand"),
+		Entry("many aliases of a long text", asYAML+"a: &a "+strings.Repeat("x", 1<<16)+"\nb: ["+strings.Repeat("*a, ", 100)+"]\n", "aliases expand"),
+		Entry("a merge of itself", "&a {<<: *a}\n", "nested over 100"),
 		Entry("an alias of itself", "&a [*a]\n", "nested over 100"),
 		Entry("deep YAML", "a: "+strings.Repeat("[", 200)+strings.Repeat("]", 200), "nested over 100"),
 		Entry("deep JSON", strings.Repeat("[", 1<<20), "nested over 100"),
