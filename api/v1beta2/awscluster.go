@@ -2,7 +2,7 @@ package v1beta2
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// ClusterFinalizer holds an AWSCluster until its AWS resources are gone.
+// ClusterFinalizer keeps an AWSCluster until its AWS resources are gone.
 const ClusterFinalizer = "awscluster.infrastructure.cluster.x-k8s.io"
 
 // AWSCluster is the AWS infrastructure of one cluster: its network, its security groups and the load balancer in
@@ -78,7 +78,7 @@ type AWSClusterSpec struct {
 	ControlPlaneEndpoint APIEndpoint `json:"controlPlaneEndpoint,omitzero"`
 
 	// controlPlaneDNS gives the API servers a name in Route 53: an alias of the load balancer or, with loadBalancerType
-	// disabled, the addresses of the control plane machines. Set before the cluster has an endpoint, it becomes that.
+	// disabled, the addresses of the control plane machines. Set before the cluster has an endpoint, it becomes the endpoint.
 	// +optional
 	ControlPlaneDNS *ControlPlaneDNS `json:"controlPlaneDNS,omitempty"`
 

@@ -180,7 +180,7 @@ type SubnetStatus struct {
 	// +kubebuilder:validation:MaxLength=64
 	RouteTableID string `json:"routeTableId,omitempty"`
 
-	// natGatewayId is the NAT gateway that stands in the subnet.
+	// natGatewayId is the NAT gateway in the subnet.
 	// +optional
 	// +kubebuilder:validation:MaxLength=64
 	NATGatewayID string `json:"natGatewayId,omitempty"`

@@ -29,7 +29,7 @@ type AWSClusterTemplateList struct {
 	Items           []AWSClusterTemplate `json:"items"`
 }
 
-// AWSClusterTemplateSpec holds the template.
+// AWSClusterTemplateSpec contains the template.
 type AWSClusterTemplateSpec struct {
 	// template is copied to the AWSCluster of each Cluster of the class.
 	// +required

@@ -2,7 +2,7 @@ package v1beta2
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// MachineFinalizer holds an AWSMachine until its instance and its bootstrap data are gone.
+// MachineFinalizer keeps an AWSMachine until its instance and its bootstrap data are gone.
 const MachineFinalizer = "awsmachine.infrastructure.cluster.x-k8s.io"
 
 // AWSMachine is one EC2 instance.

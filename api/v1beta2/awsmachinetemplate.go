@@ -49,7 +49,7 @@ func (m *AWSMachineTemplate) SetConditions(conditions []metav1.Condition) {
 	m.Status.Conditions = conditions
 }
 
-// AWSMachineTemplateSpec holds the template.
+// AWSMachineTemplateSpec contains the template.
 type AWSMachineTemplateSpec struct {
 	// template is copied to each new AWSMachine.
 	// +required
@@ -67,7 +67,7 @@ type AWSMachineTemplateResource struct {
 	Spec AWSMachineSpec `json:"spec"`
 }
 
-// TemplateMetadata is the metadata that a template hands on. Unlike Cluster API's type, it may be stored empty.
+// TemplateMetadata is the metadata that a template gives to its objects. Unlike Cluster API's type, it may be stored empty.
 type TemplateMetadata struct {
 	// labels are Kubernetes labels.
 	// +optional

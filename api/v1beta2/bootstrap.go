@@ -31,7 +31,7 @@ type CloudInit struct {
 	SecretCount int32 `json:"secretCount,omitempty"`
 }
 
-// SecretBackend is an AWS service that holds bootstrap data.
+// SecretBackend is an AWS service that stores bootstrap data.
 // +kubebuilder:validation:Enum=secrets-manager;ssm-parameter-store
 type SecretBackend string
 

@@ -6,7 +6,7 @@ const (
 	ReadyCondition = "Ready"
 	// PausedCondition is true while the object or its Cluster is paused.
 	PausedCondition = "Paused"
-	// SpecSupportedCondition is false when a stored spec holds a value that Ballast cannot act on.
+	// SpecSupportedCondition is false when a stored spec has a value that Ballast cannot act on.
 	SpecSupportedCondition = "SpecSupported"
 	// PrincipalUsageAllowedCondition is true when the namespace may use the identity.
 	PrincipalUsageAllowedCondition = "PrincipalUsageAllowed"
@@ -81,7 +81,7 @@ const (
 	NotFoundReason = "NotFound"
 	// MismatchReason means that an existing resource differs from the spec in a way that AWS cannot change.
 	MismatchReason = "Mismatch"
-	// ConflictReason means that someone else's resource holds a name, port or range that the cluster needs.
+	// ConflictReason means that someone else's resource has a name, port or range that the cluster needs.
 	ConflictReason = "Conflict"
 	// InUseReason means that someone else's resource keeps one of ours from being deleted.
 	InUseReason = "InUse"
@@ -89,7 +89,7 @@ const (
 	FailedReason = "Failed"
 	// EndpointLostReason means that the load balancer behind the published endpoint is gone.
 	EndpointLostReason = "EndpointLost"
-	// UnsafeChangeReason means that an edit is held back because it would cut off the API server.
+	// UnsafeChangeReason means that an edit is blocked because it would cut off the API server.
 	UnsafeChangeReason = "UnsafeChange"
 	// OpenToAllReason means that more addresses reach the load balancer than its ingressRules allow.
 	OpenToAllReason = "OpenToAll"
@@ -111,9 +111,9 @@ const (
 
 // Conditions and reasons of bootstrap data and its bucket.
 const (
-	// BootstrapDataReadyCondition is true once a machine's data is where its instance will look for it.
+	// BootstrapDataReadyCondition is true once a machine's data is where its instance will read it.
 	BootstrapDataReadyCondition = "BootstrapDataReady"
-	// BootstrapDataRemovedCondition is true once AWS no longer holds a machine's data. It is an add-on.
+	// BootstrapDataRemovedCondition is true once AWS no longer stores a machine's data. It is an add-on.
 	BootstrapDataRemovedCondition = "BootstrapDataRemoved"
 	// S3BucketCreatedCondition is true when the cluster's bucket exists and has its policy. It is an add-on.
 	S3BucketCreatedCondition = "S3BucketCreated"

@@ -19,7 +19,7 @@ type ControlPlaneDNS struct {
 	// +kubebuilder:validation:MaxLength=254
 	Name string `json:"name"`
 
-	// ttl is how many seconds clients may keep the machines' addresses, 30 by default. A machine that leaves is held
+	// ttl is how many seconds clients may keep the machines' addresses, 30 by default. A machine that leaves is kept
 	// that long. It needs loadBalancerType disabled: an alias has its load balancer's TTL.
 	// +optional
 	// +kubebuilder:validation:Minimum=1

@@ -1,4 +1,4 @@
-// Package v1beta2 holds Ballast's Kubernetes API types.
+// Package v1beta2 contains Ballast's Kubernetes API types.
 // +kubebuilder:object:generate=true
 // +groupName=infrastructure.cluster.x-k8s.io
 package v1beta2

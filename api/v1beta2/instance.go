@@ -44,7 +44,7 @@ type Filter struct {
 	// +kubebuilder:validation:MaxLength=256
 	Name string `json:"name"`
 
-	// values are alternatives, which may hold the wildcards * and ?.
+	// values are alternatives, which may contain the wildcards * and ?.
 	// +required
 	// +kubebuilder:validation:MaxItems=200
 	// +kubebuilder:validation:items:MaxLength=1024
@@ -137,7 +137,7 @@ type InstanceMetadataOptions struct {
 // +kubebuilder:validation:Enum=enabled;disabled
 type Toggle string
 
-// The positions of a Toggle.
+// The values of a Toggle.
 const (
 	ToggleEnabled  Toggle = "enabled"
 	ToggleDisabled Toggle = "disabled"

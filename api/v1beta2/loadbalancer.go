@@ -22,7 +22,7 @@ type LoadBalancerSpec struct {
 	// +kubebuilder:validation:MaxLength=32
 	Name string `json:"name,omitempty"`
 
-	// loadBalancerType is nlb by default. alb works only for a load balancer that you bring. With disabled there is
+	// loadBalancerType is nlb by default. alb works only for a user-provided load balancer. With disabled there is
 	// none, and you supply controlPlaneDNS or controlPlaneEndpoint. It cannot be changed.
 	// +optional
 	LoadBalancerType LoadBalancerType `json:"loadBalancerType,omitempty"`
@@ -110,7 +110,7 @@ type LoadBalancerSpec struct {
 	// +optional
 	TargetGroupIPType TargetGroupIPType `json:"targetGroupIPType,omitempty"`
 
-	// dnsResolutionCheck set to Enabled holds readiness until the controller can resolve the load balancer's name. By
+	// dnsResolutionCheck set to Enabled delays readiness until the controller can resolve the load balancer's name. By
 	// default readiness follows the state that AWS reports.
 	// +optional
 	DNSResolutionCheck DNSResolutionCheck `json:"dnsResolutionCheck,omitempty"`
@@ -135,7 +135,7 @@ type HealthCheck struct {
 	// +kubebuilder:validation:Maximum=120
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
 
-	// thresholdCount is how many passes in a row make a target healthy, 2 by default.
+	// thresholdCount is how many successes in a row make a target healthy, 2 by default.
 	// +optional
 	// +kubebuilder:validation:Minimum=2
 	// +kubebuilder:validation:Maximum=10

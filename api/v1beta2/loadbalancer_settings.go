@@ -20,7 +20,7 @@ const (
 
 // Deregistration says how a machine leaves a load balancer.
 type Deregistration struct {
-	// delaySeconds is how long a leaving machine keeps its open connections, 120 by default. A deleted Machine is held
+	// delaySeconds is how long a leaving machine keeps its open connections, 120 by default. A deleted Machine waits
 	// no longer than the manager's --drain-deadline, so raise that for a delay of more than 300.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
@@ -62,7 +62,7 @@ type FixedAddress struct {
 	PrivateIPv4Address string `json:"privateIPv4Address,omitempty"`
 }
 
-// Canonical returns the entry as AWS spells it.
+// Canonical returns the entry in the form that AWS reports.
 func (a FixedAddress) Canonical() FixedAddress {
 	clean := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	return FixedAddress{clean(a.AvailabilityZone), clean(a.AllocationID), clean(a.PrivateIPv4Address)}
@@ -79,7 +79,7 @@ func (s *LoadBalancerSpec) DeregistrationDelaySeconds() int32 {
 	return *s.Deregistration.DelaySeconds
 }
 
-// SettingsForOwnBalancer returns the paths of the set fields that are refused for a load balancer that the user brings.
+// SettingsForOwnBalancer returns the paths of the set fields that are refused for a user-provided load balancer.
 func (s *LoadBalancerSpec) SettingsForOwnBalancer() []string {
 	var paths []string
 	for _, setting := range []struct {

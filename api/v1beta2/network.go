@@ -22,7 +22,7 @@ type NetworkSpec struct {
 	// +kubebuilder:validation:MaxItems=200
 	Subnets []SubnetSpec `json:"subnets,omitempty"`
 
-	// cni holds the rules that the network plugin needs. Left out, it holds Calico's; write {} for none.
+	// cni has the rules that the network plugin needs. Left out, it has Calico's; write {} for none.
 	// +optional
 	CNI *CNISpec `json:"cni,omitempty"`
 
@@ -124,7 +124,7 @@ type VPCSpec struct {
 	// +optional
 	PrivateDNSHostnameTypeOnLaunch HostnameType `json:"privateDnsHostnameTypeOnLaunch,omitempty"`
 
-	// elasticIpPool takes public addresses from a range that you brought to AWS.
+	// elasticIpPool takes public addresses from your own range in AWS (BYOIP).
 	// +optional
 	ElasticIPPool *ElasticIPPool `json:"elasticIpPool,omitempty"`
 }

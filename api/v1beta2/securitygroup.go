@@ -2,7 +2,7 @@ package v1beta2
 
 // IngressRule admits traffic to a security group. A rule with no source admits the control plane.
 type IngressRule struct {
-	// description labels the rule in AWS. It may hold letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
+	// description labels the rule in AWS. It may contain letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
 	// +required
 	// +kubebuilder:validation:MaxLength=255
 	Description string `json:"description"`
@@ -58,7 +58,7 @@ type CNISpec struct {
 
 // CNIIngressRule admits one kind of traffic between the machines of a cluster.
 type CNIIngressRule struct {
-	// description labels the rule in AWS. It may hold letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
+	// description labels the rule in AWS. It may contain letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
 	// +required
 	// +kubebuilder:validation:MaxLength=255
 	Description string `json:"description"`

@@ -13,7 +13,7 @@ import (
 // that failed to decode would fail every List and watch of its kind.
 // +kubebuilder:object:generate=false
 type Unreadable struct {
-	// Spec holds the paths of the values left out of the spec, joined by ", ".
+	// Spec lists the paths of the values left out of the spec, joined by ", ".
 	Spec string
 	// Status is true if anything was left out of the status.
 	Status bool

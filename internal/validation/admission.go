@@ -40,7 +40,7 @@ func (r Rules[T]) Default(stored, incoming T) error {
 
 // ValidateCreate refuses every invalid or unsupported value.
 func (r Rules[T]) ValidateCreate(object T) (warnings []string, err error) {
-	found := apply(r.create, object, specPath)
+	found := validate(r.create, object, specPath)
 	return found.warnings, refusal(r.Kind(), object.GetName(), found)
 }
 

@@ -16,12 +16,12 @@ const SpecPart plan.Part = infrav1.SpecSupportedCondition
 // CheckCluster reports whether a reconcile can go on with a defaulted spec, and which parts it must leave as they are.
 func CheckCluster(report *plan.Report, spec *infrav1.AWSClusterSpec) (frozen plan.Frozen, usable bool) {
 	running := spec.ControlPlaneEndpoint.Host != "" && spec.Network.VPC.ID != ""
-	return check(report, running, ClusterUses(spec), apply(validateStoredCluster, spec, specPath))
+	return check(report, running, ClusterUses(spec), validate(validateStoredCluster, spec, specPath))
 }
 
 // CheckPool reports whether a reconcile can go on with a normalized spec, and which parts it must leave as they are.
 func CheckPool(report *plan.Report, spec *expv1.AWSMachinePoolSpec) (frozen plan.Frozen, usable bool) {
-	return check(report, spec.ProviderID != "", PoolUses(spec), apply(validatePoolSpec, spec, specPath))
+	return check(report, spec.ProviderID != "", PoolUses(spec), validate(validatePoolSpec, spec, specPath))
 }
 
 // CheckMachine reports whether a reconcile can go on with a defaulted spec, and which parts it must leave as they

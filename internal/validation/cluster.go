@@ -53,7 +53,7 @@ func validateClusterUpdate(stored, incoming *infrav1.AWSCluster, path location) 
 // ValidateAWSClusterSpec returns what is wrong with a defaulted spec. The spec alone does not say who owns a VPC that
 // has an ID, so the rules for a VPC that Ballast creates apply only while network.vpc.id is empty.
 func ValidateAWSClusterSpec(spec *infrav1.AWSClusterSpec, path *field.Path) field.ErrorList {
-	return apply(validateStoredCluster, spec, path).errors()
+	return validate(validateStoredCluster, spec, path).errors()
 }
 
 func validateStoredCluster(spec *infrav1.AWSClusterSpec, path location) {
@@ -78,7 +78,7 @@ func validateClusterEnums(spec *infrav1.AWSClusterSpec, path location) {
 		&spec.Network:                          networkParts,
 		spec.ControlPlaneLoadBalancer:          primaryParts,
 		spec.SecondaryControlPlaneLoadBalancer: secondaryParts,
-		spec.ControlPlaneDNS:                   nil,
+		spec.ControlPlaneDNS:                   nil, // a fault there must block nothing else
 	}
 	for _, rule := range ingressRules(spec, path) {
 		pieces[rule.IngressRule] = ruleParts

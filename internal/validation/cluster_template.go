@@ -44,12 +44,12 @@ func clusterFrom(template *infrav1.AWSClusterTemplate) *infrav1.AWSCluster {
 // validateClusterTemplate lets a template be incomplete. The patched AWSCluster is checked in full when it is created.
 func validateClusterTemplate(template *infrav1.AWSClusterTemplate, path location) {
 	cluster := clusterFrom(template)
-	validate := func(at location) { validateCluster(cluster, infrav1.VPCStatus{}, at) }
-	found := collect(templateSpecPath, validate)
+	rules := func(at location) { validateCluster(cluster, infrav1.VPCStatus{}, at) }
+	found := collect(templateSpecPath, rules)
 	if cluster.Spec.Network.VPC.ID == "" {
 		// A patch may name a VPC, so only what is wrong either way counts.
 		cluster.Spec.Network.VPC.ID = "vpc-00000000000000000"
-		onlyInNewVPC := found.without(collect(templateSpecPath, validate))
+		onlyInNewVPC := found.without(collect(templateSpecPath, rules))
 		found = found.without(onlyInNewVPC)
 	}
 	path.include(found.except(isMissing))

@@ -21,7 +21,7 @@ var hostedZoneID = regexp.MustCompile(`^[A-Z0-9]{1,32}$`)
 // ValidateControlPlaneDNS returns what is wrong with a defaulted spec's DNS name. It is not part of
 // ValidateAWSClusterSpec, since a stored fault here must block nothing else.
 func ValidateControlPlaneDNS(spec *infrav1.AWSClusterSpec) field.ErrorList {
-	return apply(validateDNS, spec, specPath).errors()
+	return validate(validateDNS, spec, specPath).errors()
 }
 
 func validateDNS(spec *infrav1.AWSClusterSpec, path location) {

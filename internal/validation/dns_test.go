@@ -42,7 +42,7 @@ var _ = Describe("a DNS name and further target groups", func() {
 		expectOnly(refusalOf(nil, external(named("a.example.com"))), "spec.controlPlaneDNS", "remove it")
 	})
 
-	It("keep a name that is the endpoint, in any spelling", func() {
+	It("keep a name that is the endpoint, however it is written", func() {
 		stored := named("a.example.com") + endpoint("a.example.com")
 		expectOnly(refusalOf(cluster(stored), cluster(named("b.example.com"))), path+"name", "keep a.example.com")
 		expectOnly(refusalOf(cluster(stored), cluster("")), path+"name", "keep a.example.com")

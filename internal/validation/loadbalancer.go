@@ -40,6 +40,8 @@ func validateEndpoint(endpoint infrav1.APIEndpoint, path location) {
 	}
 }
 
+// validateLoadBalancer serves both load balancers. The parts that it names count only for the primary: an invalid
+// secondary is blocked as a whole, by ValidateSecondaryLoadBalancer.
 func validateLoadBalancer(spec *infrav1.AWSClusterSpec, lb *infrav1.LoadBalancerSpec, path location) {
 	if lb == nil {
 		return

@@ -20,12 +20,8 @@ func validateClassic(lb *infrav1.LoadBalancerSpec, path location) {
 	if lb.LoadBalancerType != infrav1.LoadBalancerTypeClassic {
 		return
 	}
-	if len(lb.AdditionalListeners) > 0 {
-		path.Child("additionalListeners").forbidden(needsNLB)
-	}
-	if lb.PreserveClientIP {
-		path.Child("preserveClientIP").forbidden(needsNLB)
-	}
+	path.Child("additionalListeners").forbiddenIf(len(lb.AdditionalListeners) > 0, needsNLB)
+	path.Child("preserveClientIP").forbiddenIf(lb.PreserveClientIP, needsNLB)
 	if lb.HealthCheckProtocol == infrav1.ProtocolTLS || lb.HealthCheckProtocol == infrav1.ProtocolUDP {
 		path.Child("healthCheckProtocol").invalid(lb.HealthCheckProtocol, `a classic load balancer cannot check with this protocol; write "TCP"`)
 	}
@@ -34,6 +30,14 @@ func validateClassic(lb *infrav1.LoadBalancerSpec, path location) {
 		path.Child("healthCheck", "timeoutSeconds").invalid(*timeout,
 			"too long for a classic load balancer; write at most %d, and less than intervalSeconds", maxClassicTimeoutSeconds)
 	}
+}
+
+func validateClassicSettings(lb *infrav1.LoadBalancerSpec, path location) {
+	path.Child("deletionProtection").forbiddenIf(lb.DeletionProtection == infrav1.DeletionProtectionEnabled, needsNLB)
+	if lb.Deregistration.ConnectionTermination == infrav1.ConnectionTerminationDisabled {
+		path.Child("deregistration", "connectionTermination").forbidden("a classic load balancer always closes connections after the delay; remove it")
+	}
+	path.Child("fixedAddresses").forbiddenIf(len(lb.FixedAddresses) > 0, needsNLB)
 }
 
 func warnOfClassic(lb *infrav1.LoadBalancerSpec, path location) {

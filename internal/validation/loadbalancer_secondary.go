@@ -11,7 +11,7 @@ import (
 // ValidateSecondaryLoadBalancer returns what is wrong with a defaulted spec's secondary load balancer. It is not part
 // of ValidateAWSClusterSpec, since a stored fault here must not block the endpoint.
 func ValidateSecondaryLoadBalancer(spec *infrav1.AWSClusterSpec, path *field.Path) field.ErrorList {
-	return apply(validateSecondary, spec, path).errors()
+	return validate(validateSecondary, spec, path).errors()
 }
 
 func validateSecondary(spec *infrav1.AWSClusterSpec, path location) {

@@ -55,18 +55,6 @@ func validateCheckPath(checkPath string, protocol infrav1.Protocol, protocolFiel
 	}
 }
 
-func validateClassicSettings(lb *infrav1.LoadBalancerSpec, path location) {
-	if lb.DeletionProtection == infrav1.DeletionProtectionEnabled {
-		path.Child("deletionProtection").forbidden(needsNLB)
-	}
-	if lb.Deregistration.ConnectionTermination == infrav1.ConnectionTerminationDisabled {
-		path.Child("deregistration", "connectionTermination").forbidden("a classic load balancer always closes connections after the delay; remove it")
-	}
-	if len(lb.FixedAddresses) > 0 {
-		path.Child("fixedAddresses").forbidden(needsNLB)
-	}
-}
-
 func validateFixedAddresses(lb *infrav1.LoadBalancerSpec, region string, path location) {
 	var earlier []infrav1.FixedAddress
 	for i, stated := range lb.FixedAddresses {

@@ -44,8 +44,8 @@ func collect(path *field.Path, rules func(location)) *result {
 	return root.result
 }
 
-// apply runs one rule on a value at path.
-func apply[T any](rule func(T, location), value T, path *field.Path) *result {
+// validate runs one rule on a value at path.
+func validate[T any](rule func(T, location), value T, path *field.Path) *result {
 	return collect(path, func(at location) { rule(value, at) })
 }
 
@@ -86,7 +86,7 @@ func (r *result) except(excused func(*field.Error) bool) *result {
 
 // reportNew reports only what an update adds, so that any stored object can be patched and deleted.
 func reportNew[T any](rule func(T, location), stored, incoming T, at location) {
-	at.include(apply(rule, incoming, at.path).without(apply(rule, stored, at.path)))
+	at.include(validate(rule, incoming, at.path).without(validate(rule, stored, at.path)))
 }
 
 func (l location) moveTo(path *field.Path) location { return location{path, l.parts, l.result} }

@@ -47,7 +47,7 @@ func validateMachineUpdate(stored, incoming *infrav1.AWSMachine, path location) 
 
 // ValidateAWSMachineSpec returns what would keep a defaulted spec from being launched.
 func ValidateAWSMachineSpec(spec *infrav1.AWSMachineSpec, path *field.Path) field.ErrorList {
-	return apply(validateMachineSpec, spec, path).errors()
+	return validate(validateMachineSpec, spec, path).errors()
 }
 
 func validateMachineSpec(spec *infrav1.AWSMachineSpec, path location) {

@@ -73,7 +73,7 @@ func validateRawPoolSpec(spec *expv1.AWSMachinePoolSpec, path location) {
 // validatePoolTemplate refuses what would be refused in a pool, unless a patch can supply what is missing.
 func validatePoolTemplate(template *expv1.AWSMachinePoolTemplate, path location) {
 	spec := &template.Spec.Template.Spec
-	path.include(apply(validateRawPoolSpec, spec, templateSpecPath).except(isMissing))
+	path.include(validate(validateRawPoolSpec, spec, templateSpecPath).except(isMissing))
 	path.moveTo(templateSpecPath).Child("providerID").forbiddenIf(spec.ProviderID != "" || len(spec.ProviderIDList) > 0,
 		"this and providerIDList belong to one pool, and Ballast fills them in; remove them")
 	validateTemplateMetadata(template.Spec.Template.ObjectMeta, path)

@@ -25,7 +25,7 @@ var hookName = regexp.MustCompile(`^[A-Za-z0-9_/-]+$`)
 
 // ValidateAWSMachinePoolSpec returns what is wrong with a normalized spec.
 func ValidateAWSMachinePoolSpec(spec *expv1.AWSMachinePoolSpec, path *field.Path) field.ErrorList {
-	return apply(validatePoolSpec, spec, path).errors()
+	return validate(validatePoolSpec, spec, path).errors()
 }
 
 func validatePoolSpec(spec *expv1.AWSMachinePoolSpec, path location) {

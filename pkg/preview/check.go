@@ -39,7 +39,7 @@ func check(o manifest.Object) (client.Object, []Remark) {
 	return typed, remarks
 }
 
-// unsupportedIn covers templates and running machines too, since the next rollout would meet their fields.
+// unsupportedIn covers templates and running machines too, since the next rollout would use their fields.
 func unsupportedIn(object client.Object) field.ErrorList {
 	var inTemplate field.ErrorList
 	switch object := object.(type) {

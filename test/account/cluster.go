@@ -23,22 +23,22 @@ import (
 )
 
 const (
-	// pause is how far the clock moves between passes.
-	pause     = 15 * time.Second
-	maxPasses = 60
+	// pause is how far the clock moves between reconciles.
+	pause         = 15 * time.Second
+	maxReconciles = 60
 )
 
-// Cluster stands for an AWSCluster and its controller. Its exported fields may be edited between passes.
+// Cluster stands for an AWSCluster and its controller. Its exported fields may be edited between reconciles.
 type Cluster struct {
 	Owner naming.Owner
-	// Spec is defaulted anew for each pass, and is not validated.
+	// Spec is defaulted anew for each reconcile, and is not validated.
 	Spec infrav1.AWSClusterSpec
 	// APIPort is the Cluster's apiServerPort. A published endpoint's port outweighs it.
 	APIPort           int32
 	MachineZones      []string
 	MarkSharedSubnets bool
 	Services          services.Policy
-	// Found is what the last pass saw.
+	// Found is what the last reconcile saw.
 	Found cluster.Found
 
 	account     *Account
@@ -49,7 +49,7 @@ type Cluster struct {
 	groups      securitygroup.Groups
 }
 
-// Cluster returns a cluster that has had no pass yet.
+// Cluster returns a cluster that has not been reconciled yet.
 func (a *Account) Cluster(namespace, name string, spec infrav1.AWSClusterSpec) *Cluster {
 	c := &Cluster{
 		Owner: naming.Owner{Namespace: namespace, Cluster: name}, Spec: *spec.DeepCopy(),
@@ -87,12 +87,12 @@ func (c *Cluster) Pass() *plan.Report {
 	return report
 }
 
-// Settle makes passes until nothing waits. It asserts that the required parts are done and that one more pass
-// writes nothing, and returns that pass's report.
+// Settle reconciles until nothing waits. It asserts that the required parts are done and that one more reconcile
+// writes nothing, and returns that reconcile's report.
 func (c *Cluster) Settle() *plan.Report {
 	ginkgo.GinkgoHelper()
 	report := c.Pass()
-	for passes := 1; passes < maxPasses && (report.Has(plan.Waiting) || !report.Done(cluster.RequiredParts...)); passes++ {
+	for n := 1; n < maxReconciles && (report.Has(plan.Waiting) || !report.Done(cluster.RequiredParts...)); n++ {
 		c.account.Clock.Step(pause)
 		report = c.Pass()
 	}
@@ -101,23 +101,23 @@ func (c *Cluster) Settle() *plan.Report {
 
 	before := len(c.account.Fake.Writes())
 	report = c.Pass()
-	gomega.Expect(c.account.Written()[before:]).To(gomega.BeEmpty(), "a pass over the settled %s wrote to AWS", c.Owner)
+	gomega.Expect(c.account.Written()[before:]).To(gomega.BeEmpty(), "a reconcile of the settled %s wrote to AWS", c.Owner)
 	return report
 }
 
-// TearDownPass makes one pass of deletion, and reports whether it found nothing left.
+// TearDownPass reconciles the deletion once, and reports whether it found nothing left.
 func (c *Cluster) TearDownPass() (report *plan.Report, gone bool) {
 	applier := c.applier()
 	gone = cluster.TearDown(context.Background(), applier, c.account.clients.Fresh(), c.desired(), c.groups)
 	return applier.Report, gone
 }
 
-// Delete makes passes of deletion, and asserts that they come to where the controller drops its finalizer.
+// Delete reconciles the deletion, and asserts that it reaches the point where the controller drops its finalizer.
 func (c *Cluster) Delete() {
 	ginkgo.GinkgoHelper()
 	began := c.account.Clock.Now()
 	report, gone := c.TearDownPass()
-	for passes := 1; passes < maxPasses && (!gone || !c.ledger.Settled(began)); passes++ {
+	for n := 1; n < maxReconciles && (!gone || !c.ledger.Settled(began)); n++ {
 		c.account.Clock.Step(pause)
 		report, gone = c.TearDownPass()
 	}
@@ -141,12 +141,12 @@ func (c *Cluster) applier() *plan.Applier {
 	}
 }
 
-// Holds words a report's holds, one a line, as "Part: Reason: message".
+// Holds describes a report's blockers, one a line, as "Part: Reason: message".
 func Holds(report *plan.Report) string {
 	var lines []string
 	for _, part := range report.Parts() {
-		if hold, held := report.HoldOn(part); held {
-			lines = append(lines, fmt.Sprintf("%s: %s: %s", part, hold.Reason, hold.Message))
+		if blocker, blocked := report.HoldOn(part); blocked {
+			lines = append(lines, fmt.Sprintf("%s: %s: %s", part, blocker.Reason, blocker.Message))
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -15,7 +15,7 @@ import (
 // VPC is a network that the user made: 10.9.0.0/16, with an internet gateway and no NAT gateway.
 type VPC struct {
 	ID string
-	// Public and Private hold a subnet each in us-east-1a and us-east-1b.
+	// Public and Private have a subnet each in us-east-1a and us-east-1b.
 	Public, Private []string
 }
 

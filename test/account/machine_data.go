@@ -16,11 +16,11 @@ import (
 )
 
 // MachineData stands for the part of a machine's controller that delivers bootstrap data. Its exported fields may
-// be edited between passes.
+// be edited between reconciles.
 type MachineData struct {
 	bootstrap.Machine
 	Data bootstrap.Data
-	// Changes words every change that was made.
+	// Changes describes every change that was made.
 	Changes []string
 
 	account *Account
@@ -44,12 +44,12 @@ func CloudConfig(seed byte, size int) bootstrap.Data {
 
 func (m *MachineData) desired() bootstrap.Desired {
 	ginkgo.GinkgoHelper()
-	desired, hold := bootstrap.Desire(m.Machine, m.Data, "seed")
-	gomega.Expect(hold).To(gomega.BeNil())
+	desired, blocker := bootstrap.Desire(m.Machine, m.Data, "seed")
+	gomega.Expect(blocker).To(gomega.BeNil())
 	return desired
 }
 
-// Store records the location and makes one pass.
+// Store records the location and reconciles once.
 func (m *MachineData) Store() *plan.Report {
 	ginkgo.GinkgoHelper()
 	m.Spec.CloudInit.SecretPrefix, m.Spec.CloudInit.SecretCount = m.desired().Location()
@@ -63,7 +63,7 @@ func (m *MachineData) Store() *plan.Report {
 	})
 }
 
-// Remove makes one pass of removal.
+// Remove reconciles the removal once.
 func (m *MachineData) Remove() *plan.Report {
 	return m.converge(bootstrap.RemovalPart, func(ctx context.Context) (plan.Plan, error) {
 		observed, err := bootstrap.ObserveForRemoval(ctx, m.account.clients.Fresh(), m.Machine)

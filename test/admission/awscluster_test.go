@@ -27,7 +27,7 @@ var _ = Describe("an AWSCluster", func() {
 		Entry("with an unsupported field", `{region: us-east-1, network: {vpc: {ipv6: {}}}}`, "spec.network.vpc.ipv6", "remove it"),
 	)
 
-	It("is stored as typed, apart from defaults and enum spelling", func(ctx SpecContext) {
+	It("is stored as typed, apart from defaults and the case of enums", func(ctx SpecContext) {
 		c := cluster(`{region: us-east-1, sshKeyName: "", bastion: {enabled: false}, controlPlaneEndpoint: {host: "", port: 0},
   controlPlaneLoadBalancer: {scheme: Internet-facing, healthCheckProtocol: tcp, crossZoneLoadBalancing: false},
   network: {cni: {}, vpc: {cidrBlock: 10.0.0.1/16}, nodePortIngressRuleCidrBlocks: [10.0.0.1/8, 10.0.0.1/8]}}`)

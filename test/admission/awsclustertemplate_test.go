@@ -60,7 +60,7 @@ var _ = Describe("an AWSClusterTemplate", func() {
 			expectNoDrift(ctx, manifest, live)
 		})
 
-		It("takes a default spelled out later, and valid labels", func(ctx SpecContext) {
+		It("takes a default written out later, and valid labels", func(ctx SpecContext) {
 			Expect(kube.Patch(ctx, live, mergePatch(`{spec: {template: {metadata: {labels: {a: b}},
   spec: {identityRef: {kind: AWSClusterControllerIdentity, name: default}}}}}`))).To(Succeed())
 			Expect(kube.Patch(ctx, live, mergePatch(`{spec: {template: {metadata: {labels: {a: "b c"}}}}}`))).To(

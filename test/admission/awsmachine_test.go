@@ -52,7 +52,7 @@ var _ = Describe("an AWSMachine", func() {
 		Entry("with a clash", `{instanceType: t3.large, marketType: Spot, capacityReservationId: cr-1}`, "spec.capacityReservationId", "remove"),
 	)
 
-	It("is stored as typed, apart from defaults and enum spelling", func(ctx SpecContext) {
+	It("is stored as typed, apart from defaults and the case of enums", func(ctx SpecContext) {
 		m := machine(`{instanceType: t3.large, ami: {}, cloudInit: {}, sshKeyName: "", publicIP: false, marketType: spot, capacityReservationPreference: ""}`)
 		Expect(kube.Create(ctx, m)).To(Succeed())
 		Expect(asJSON(m.Object["spec"])).To(MatchYAML(`{instanceType: t3.large, ami: {}, sshKeyName: "", publicIP: false, marketType: Spot,
@@ -72,7 +72,7 @@ var _ = Describe("an AWSMachine", func() {
 		Expect(kube.Patch(ctx, live, mergePatch(`{spec: {instanceType: t3.small}}`))).To(MatchError(ContainSubstring("immutable")))
 	})
 
-	It("keeps every stored field, and can be finalised and deleted whatever it holds", func(ctx SpecContext) {
+	It("keeps every stored field, and can be finalised and deleted whatever it contains", func(ctx SpecContext) {
 		spec, err := os.ReadFile("testdata/every_machine_field.yaml")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(kube.Create(ctx, machine(string(spec)))).To(MatchError(ContainSubstring("not supported yet")))
@@ -104,7 +104,7 @@ var _ = Describe("an AWSMachineTemplate", func() {
 		expectNoDrift(ctx, manifest, live)
 	})
 
-	It("takes a default spelled out later, new labels and a capacity", func(ctx SpecContext) {
+	It("takes a default written out later, new labels and a capacity", func(ctx SpecContext) {
 		Expect(kube.Patch(ctx, live, mergePatch(`{spec: {template: {metadata: {labels: {a: b}},
   spec: {cloudInit: {secureSecretsBackend: secrets-manager}, instanceMetadataOptions: {}}}}}`))).To(Succeed())
 		const status = `{capacity: {cpu: "2", memory: 8Gi}, nodeInfo: {architecture: arm64, operatingSystem: linux}}`

@@ -32,7 +32,7 @@ var _ = Describe("an AWSCluster that was stored before Ballast came", func() {
 		Expect(asJSON(typed.Spec)).To(MatchYAML(everyField()))
 	})
 
-	It("can be finalised and deleted, whatever it holds", func(ctx SpecContext) {
+	It("can be finalised and deleted, whatever it contains", func(ctx SpecContext) {
 		Expect(kube.Create(ctx, cluster(everyField()))).To(MatchError(ContainSubstring("not supported yet")))
 		c := withoutWebhooks(cluster(everyField()))
 		Expect(kube.Create(ctx, c)).To(Succeed())

@@ -118,7 +118,7 @@ spec:
               controlPlaneDNS:
                 description: |-
                   controlPlaneDNS gives the API servers a name in Route 53: an alias of the load balancer or, with loadBalancerType
-                  disabled, the addresses of the control plane machines. Set before the cluster has an endpoint, it becomes that.
+                  disabled, the addresses of the control plane machines. Set before the cluster has an endpoint, it becomes the endpoint.
                 properties:
                   hostedZoneID:
                     description: |-
@@ -156,7 +156,7 @@ spec:
                     type: string
                   ttl:
                     description: |-
-                      ttl is how many seconds clients may keep the machines' addresses, 30 by default. A machine that leaves is held
+                      ttl is how many seconds clients may keep the machines' addresses, 30 by default. A machine that leaves is kept
                       that long. It needs loadBalancerType disabled: an alias has its load balancer's TTL.
                     format: int32
                     maximum: 300
@@ -222,8 +222,8 @@ spec:
                               - HTTPS
                               type: string
                             thresholdCount:
-                              description: thresholdCount is how many passes in a
-                                row make a target healthy, 2 by default.
+                              description: thresholdCount is how many successes in
+                                a row make a target healthy, 2 by default.
                               format: int32
                               maximum: 10
                               minimum: 2
@@ -304,7 +304,7 @@ spec:
                         type: string
                       delaySeconds:
                         description: |-
-                          delaySeconds is how long a leaving machine keeps its open connections, 120 by default. A deleted Machine is held
+                          delaySeconds is how long a leaving machine keeps its open connections, 120 by default. A deleted Machine waits
                           no longer than the manager's --drain-deadline, so raise that for a delay of more than 300.
                         format: int32
                         maximum: 3600
@@ -317,7 +317,7 @@ spec:
                     type: boolean
                   dnsResolutionCheck:
                     description: |-
-                      dnsResolutionCheck set to Enabled holds readiness until the controller can resolve the load balancer's name. By
+                      dnsResolutionCheck set to Enabled delays readiness until the controller can resolve the load balancer's name. By
                       default readiness follows the state that AWS reports.
                     enum:
                     - None
@@ -373,8 +373,8 @@ spec:
                         maxLength: 1024
                         type: string
                       thresholdCount:
-                        description: thresholdCount is how many passes in a row make
-                          a target healthy, 2 by default.
+                        description: thresholdCount is how many successes in a row
+                          make a target healthy, 2 by default.
                         format: int32
                         maximum: 10
                         minimum: 2
@@ -422,7 +422,7 @@ spec:
                           type: array
                         description:
                           description: description labels the rule in AWS. It may
-                            hold letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
+                            contain letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
                           maxLength: 255
                           type: string
                         fromPort:
@@ -492,7 +492,7 @@ spec:
                     type: array
                   loadBalancerType:
                     description: |-
-                      loadBalancerType is nlb by default. alb works only for a load balancer that you bring. With disabled there is
+                      loadBalancerType is nlb by default. alb works only for a user-provided load balancer. With disabled there is
                       none, and you supply controlPlaneDNS or controlPlaneEndpoint. It cannot be changed.
                     enum:
                     - classic
@@ -603,7 +603,7 @@ spec:
                           type: array
                         description:
                           description: description labels the rule in AWS. It may
-                            hold letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
+                            contain letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
                           maxLength: 255
                           type: string
                         fromPort:
@@ -687,7 +687,7 @@ spec:
                           type: array
                         description:
                           description: description labels the rule in AWS. It may
-                            hold letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
+                            contain letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
                           maxLength: 255
                           type: string
                         fromPort:
@@ -756,8 +756,8 @@ spec:
                     maxItems: 1000
                     type: array
                   cni:
-                    description: cni holds the rules that the network plugin needs.
-                      Left out, it holds Calico's; write {} for none.
+                    description: cni has the rules that the network plugin needs.
+                      Left out, it has Calico's; write {} for none.
                     properties:
                       cniIngressRules:
                         description: cniIngressRules admit traffic between all machines
@@ -768,7 +768,7 @@ spec:
                           properties:
                             description:
                               description: description labels the rule in AWS. It
-                                may hold letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
+                                may contain letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
                               maxLength: 255
                               type: string
                             fromPort:
@@ -920,8 +920,8 @@ spec:
                         maxLength: 64
                         type: string
                       elasticIpPool:
-                        description: elasticIpPool takes public addresses from a range
-                          that you brought to AWS.
+                        description: elasticIpPool takes public addresses from your
+                          own range in AWS (BYOIP).
                         properties:
                           publicIpv4Pool:
                             description: publicIpv4Pool is the pool's ID.
@@ -1139,8 +1139,8 @@ spec:
                               - HTTPS
                               type: string
                             thresholdCount:
-                              description: thresholdCount is how many passes in a
-                                row make a target healthy, 2 by default.
+                              description: thresholdCount is how many successes in
+                                a row make a target healthy, 2 by default.
                               format: int32
                               maximum: 10
                               minimum: 2
@@ -1221,7 +1221,7 @@ spec:
                         type: string
                       delaySeconds:
                         description: |-
-                          delaySeconds is how long a leaving machine keeps its open connections, 120 by default. A deleted Machine is held
+                          delaySeconds is how long a leaving machine keeps its open connections, 120 by default. A deleted Machine waits
                           no longer than the manager's --drain-deadline, so raise that for a delay of more than 300.
                         format: int32
                         maximum: 3600
@@ -1234,7 +1234,7 @@ spec:
                     type: boolean
                   dnsResolutionCheck:
                     description: |-
-                      dnsResolutionCheck set to Enabled holds readiness until the controller can resolve the load balancer's name. By
+                      dnsResolutionCheck set to Enabled delays readiness until the controller can resolve the load balancer's name. By
                       default readiness follows the state that AWS reports.
                     enum:
                     - None
@@ -1290,8 +1290,8 @@ spec:
                         maxLength: 1024
                         type: string
                       thresholdCount:
-                        description: thresholdCount is how many passes in a row make
-                          a target healthy, 2 by default.
+                        description: thresholdCount is how many successes in a row
+                          make a target healthy, 2 by default.
                         format: int32
                         maximum: 10
                         minimum: 2
@@ -1339,7 +1339,7 @@ spec:
                           type: array
                         description:
                           description: description labels the rule in AWS. It may
-                            hold letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
+                            contain letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*
                           maxLength: 255
                           type: string
                         fromPort:
@@ -1409,7 +1409,7 @@ spec:
                     type: array
                   loadBalancerType:
                     description: |-
-                      loadBalancerType is nlb by default. alb works only for a load balancer that you bring. With disabled there is
+                      loadBalancerType is nlb by default. alb works only for a user-provided load balancer. With disabled there is
                       none, and you supply controlPlaneDNS or controlPlaneEndpoint. It cannot be changed.
                     enum:
                     - classic
@@ -1808,8 +1808,7 @@ spec:
                             an internet gateway.
                           type: boolean
                         natGatewayId:
-                          description: natGatewayId is the NAT gateway that stands
-                            in the subnet.
+                          description: natGatewayId is the NAT gateway in the subnet.
                           maxLength: 64
                           type: string
                         resourceID:

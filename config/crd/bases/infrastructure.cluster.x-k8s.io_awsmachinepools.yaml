@@ -121,7 +121,7 @@ spec:
                                 maxLength: 256
                                 type: string
                               values:
-                                description: values are alternatives, which may hold
+                                description: values are alternatives, which may contain
                                   the wildcards * and ?.
                                 items:
                                   maxLength: 1024
@@ -409,7 +409,7 @@ spec:
                 type: string
               drainTimeoutSeconds:
                 description: |-
-                  drainTimeoutSeconds is how long an instance that leaves is held while Cluster API drains its node: 900 by default,
+                  drainTimeoutSeconds is how long an instance that leaves is kept while Cluster API drains its node: 900 by default,
                   30 to 7200, or 0 for not at all. It needs the gate MachinePoolMachines.
                 format: int32
                 maximum: 7200
@@ -477,25 +477,25 @@ spec:
                 type: object
               lifecycleHooks:
                 description: |-
-                  lifecycleHooks hold instances as they start or end. A hook that you remove here is removed there; others' hooks
+                  lifecycleHooks pause instances as they start or end. A hook that you remove here is removed there; others' hooks
                   stay.
                 items:
-                  description: LifecycleHook holds an instance as it starts or ends,
+                  description: LifecycleHook pauses an instance as it starts or ends,
                     until someone completes the action.
                   properties:
                     defaultResult:
-                      description: defaultResult is what happens then, ABANDON by
-                        default.
+                      description: defaultResult is what happens when heartbeatTimeout
+                        is over, ABANDON by default.
                       enum:
                       - CONTINUE
                       - ABANDON
                       type: string
                     heartbeatTimeout:
-                      description: 'heartbeatTimeout is how long they are held without
+                      description: 'heartbeatTimeout is how long they are paused without
                         a heartbeat: 30s to 2h, and 1h by default.'
                       type: string
                     lifecycleTransition:
-                      description: lifecycleTransition says when instances are held.
+                      description: lifecycleTransition says when instances are paused.
                       enum:
                       - autoscaling:EC2_INSTANCE_LAUNCHING
                       - autoscaling:EC2_INSTANCE_TERMINATING
@@ -600,7 +600,7 @@ spec:
                 maxLength: 1600
                 type: string
               providerIDList:
-                description: providerIDList holds the provider ID of each instance,
+                description: providerIDList has the provider ID of each instance,
                   in order. Ballast fills it in.
                 items:
                   maxLength: 512
@@ -656,8 +656,8 @@ spec:
                             maxLength: 256
                             type: string
                           values:
-                            description: values are alternatives, which may hold the
-                              wildcards * and ?.
+                            description: values are alternatives, which may contain
+                              the wildcards * and ?.
                             items:
                               maxLength: 1024
                               type: string

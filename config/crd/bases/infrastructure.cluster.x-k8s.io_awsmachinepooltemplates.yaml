@@ -48,7 +48,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec holds the template.
+            description: spec contains the template.
             properties:
               template:
                 description: template is copied to each AWSMachinePool.
@@ -120,7 +120,7 @@ spec:
                                         type: string
                                       values:
                                         description: values are alternatives, which
-                                          may hold the wildcards * and ?.
+                                          may contain the wildcards * and ?.
                                         items:
                                           maxLength: 1024
                                           type: string
@@ -417,7 +417,7 @@ spec:
                         type: string
                       drainTimeoutSeconds:
                         description: |-
-                          drainTimeoutSeconds is how long an instance that leaves is held while Cluster API drains its node: 900 by default,
+                          drainTimeoutSeconds is how long an instance that leaves is kept while Cluster API drains its node: 900 by default,
                           30 to 7200, or 0 for not at all. It needs the gate MachinePoolMachines.
                         format: int32
                         maximum: 7200
@@ -487,26 +487,26 @@ spec:
                         type: object
                       lifecycleHooks:
                         description: |-
-                          lifecycleHooks hold instances as they start or end. A hook that you remove here is removed there; others' hooks
+                          lifecycleHooks pause instances as they start or end. A hook that you remove here is removed there; others' hooks
                           stay.
                         items:
-                          description: LifecycleHook holds an instance as it starts
+                          description: LifecycleHook pauses an instance as it starts
                             or ends, until someone completes the action.
                           properties:
                             defaultResult:
-                              description: defaultResult is what happens then, ABANDON
-                                by default.
+                              description: defaultResult is what happens when heartbeatTimeout
+                                is over, ABANDON by default.
                               enum:
                               - CONTINUE
                               - ABANDON
                               type: string
                             heartbeatTimeout:
                               description: 'heartbeatTimeout is how long they are
-                                held without a heartbeat: 30s to 2h, and 1h by default.'
+                                paused without a heartbeat: 30s to 2h, and 1h by default.'
                               type: string
                             lifecycleTransition:
                               description: lifecycleTransition says when instances
-                                are held.
+                                are paused.
                               enum:
                               - autoscaling:EC2_INSTANCE_LAUNCHING
                               - autoscaling:EC2_INSTANCE_TERMINATING
@@ -615,8 +615,8 @@ spec:
                         maxLength: 1600
                         type: string
                       providerIDList:
-                        description: providerIDList holds the provider ID of each
-                          instance, in order. Ballast fills it in.
+                        description: providerIDList has the provider ID of each instance,
+                          in order. Ballast fills it in.
                         items:
                           maxLength: 512
                           type: string
@@ -675,7 +675,7 @@ spec:
                                     type: string
                                   values:
                                     description: values are alternatives, which may
-                                      hold the wildcards * and ?.
+                                      contain the wildcards * and ?.
                                     items:
                                       maxLength: 1024
                                       type: string

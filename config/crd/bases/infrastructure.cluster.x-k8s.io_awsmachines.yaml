@@ -101,8 +101,8 @@ spec:
                             maxLength: 256
                             type: string
                           values:
-                            description: values are alternatives, which may hold the
-                              wildcards * and ?.
+                            description: values are alternatives, which may contain
+                              the wildcards * and ?.
                             items:
                               maxLength: 1024
                               type: string
@@ -577,8 +577,8 @@ spec:
                           maxLength: 256
                           type: string
                         values:
-                          description: values are alternatives, which may hold the
-                            wildcards * and ?.
+                          description: values are alternatives, which may contain
+                            the wildcards * and ?.
                           items:
                             maxLength: 1024
                             type: string

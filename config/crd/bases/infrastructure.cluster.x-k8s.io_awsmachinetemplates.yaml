@@ -105,7 +105,7 @@ spec:
                                     type: string
                                   values:
                                     description: values are alternatives, which may
-                                      hold the wildcards * and ?.
+                                      contain the wildcards * and ?.
                                     items:
                                       maxLength: 1024
                                       type: string
@@ -596,7 +596,7 @@ spec:
                                   type: string
                                 values:
                                   description: values are alternatives, which may
-                                    hold the wildcards * and ?.
+                                    contain the wildcards * and ?.
                                   items:
                                     maxLength: 1024
                                     type: string

@@ -6,7 +6,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 )
 
-// MachinePoolFinalizer holds an AWSMachinePool until its group, its launch template and its machines are gone.
+// MachinePoolFinalizer keeps an AWSMachinePool until its group, its launch template and its machines are gone.
 const MachinePoolFinalizer = "awsmachinepool.infrastructure.cluster.x-k8s.io"
 
 // AWSMachinePool is an Auto Scaling group and its launch template.
@@ -73,7 +73,7 @@ type AWSMachinePoolSpec struct {
 	// +kubebuilder:validation:MaxLength=1600
 	ProviderID string `json:"providerID,omitempty"`
 
-	// providerIDList holds the provider ID of each instance, in order. Ballast fills it in.
+	// providerIDList has the provider ID of each instance, in order. Ballast fills it in.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=10000
@@ -142,13 +142,13 @@ type AWSMachinePoolSpec struct {
 	// +optional
 	SuspendProcesses *SuspendProcesses `json:"suspendProcesses,omitempty"`
 
-	// lifecycleHooks hold instances as they start or end. A hook that you remove here is removed there; others' hooks
+	// lifecycleHooks pause instances as they start or end. A hook that you remove here is removed there; others' hooks
 	// stay.
 	// +optional
 	// +kubebuilder:validation:MaxItems=49
 	LifecycleHooks []LifecycleHook `json:"lifecycleHooks,omitempty"`
 
-	// drainTimeoutSeconds is how long an instance that leaves is held while Cluster API drains its node: 900 by default,
+	// drainTimeoutSeconds is how long an instance that leaves is kept while Cluster API drains its node: 900 by default,
 	// 30 to 7200, or 0 for not at all. It needs the gate MachinePoolMachines.
 	// +optional
 	// +kubebuilder:validation:Minimum=0

@@ -16,7 +16,7 @@ type AWSMachinePoolTemplate struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec holds the template.
+	// spec contains the template.
 	// +required
 	Spec AWSMachinePoolTemplateSpec `json:"spec,omitzero"`
 
@@ -42,7 +42,7 @@ func (p *AWSMachinePoolTemplate) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// AWSMachinePoolTemplateSpec holds the template.
+// AWSMachinePoolTemplateSpec contains the template.
 type AWSMachinePoolTemplateSpec struct {
 	// template is copied to each AWSMachinePool.
 	// +required

@@ -1,4 +1,4 @@
-// Package v1beta2 holds the API types of machine pools.
+// Package v1beta2 contains the API types of machine pools.
 // +kubebuilder:object:generate=true
 // +groupName=infrastructure.cluster.x-k8s.io
 package v1beta2

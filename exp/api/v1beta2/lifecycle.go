@@ -5,7 +5,7 @@ import (
 )
 
 const (
-	// DrainHookName is the lifecycle hook by which Ballast holds an instance while its node is drained.
+	// DrainHookName is the lifecycle hook by which Ballast delays an instance's termination while its node is drained.
 	DrainHookName = "ballast-drain"
 	// DefaultDrainTimeoutSeconds is what an unset drainTimeoutSeconds means.
 	DefaultDrainTimeoutSeconds int32 = 900
@@ -89,7 +89,7 @@ type Processes struct {
 	ScheduledActions *bool `json:"scheduledActions,omitempty"`
 }
 
-// LifecycleHook holds an instance as it starts or ends, until someone completes the action.
+// LifecycleHook pauses an instance as it starts or ends, until someone completes the action.
 type LifecycleHook struct {
 	// name is the hook's name, unique in the pool.
 	// +required
@@ -97,15 +97,15 @@ type LifecycleHook struct {
 	// +kubebuilder:validation:MaxLength=255
 	Name string `json:"name"`
 
-	// lifecycleTransition says when instances are held.
+	// lifecycleTransition says when instances are paused.
 	// +required
 	LifecycleTransition LifecycleTransition `json:"lifecycleTransition"`
 
-	// heartbeatTimeout is how long they are held without a heartbeat: 30s to 2h, and 1h by default.
+	// heartbeatTimeout is how long they are paused without a heartbeat: 30s to 2h, and 1h by default.
 	// +optional
 	HeartbeatTimeout *metav1.Duration `json:"heartbeatTimeout,omitempty"`
 
-	// defaultResult is what happens then, ABANDON by default.
+	// defaultResult is what happens when heartbeatTimeout is over, ABANDON by default.
 	// +optional
 	DefaultResult LifecycleResult `json:"defaultResult,omitempty"`
 
@@ -129,13 +129,13 @@ type LifecycleHook struct {
 // +kubebuilder:validation:Enum="autoscaling:EC2_INSTANCE_LAUNCHING";"autoscaling:EC2_INSTANCE_TERMINATING"
 type LifecycleTransition string
 
-// The moments.
+// The transitions.
 const (
 	InstanceLaunching   LifecycleTransition = "autoscaling:EC2_INSTANCE_LAUNCHING"
 	InstanceTerminating LifecycleTransition = "autoscaling:EC2_INSTANCE_TERMINATING"
 )
 
-// LifecycleResult is how a hold ends.
+// LifecycleResult is what happens when a lifecycle hook times out.
 // +kubebuilder:validation:Enum=CONTINUE;ABANDON
 type LifecycleResult string
 
