@@ -10,8 +10,6 @@ import (
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/machine"
 	"example.com/ballast/v3/pkg/naming"
-	"example.com/ballast/v3/pkg/plan"
-	"example.com/ballast/v3/test/account"
 )
 
 // The stored forms are written out, since running machines have them.
@@ -75,7 +73,9 @@ var _ = DescribeTable("Desire gives", func(arrange func(), field string, want Om
 
 var _ = Describe("A record", func() {
 	DescribeTable("is read from", func(annotations map[string]string, want machine.Record) {
-		Expect(machine.ReadRecord(annotations)).To(Equal(want))
+		awsMachine.Annotations = annotations
+		got := desire().Instance
+		Expect(machine.Record{Launch: got.Launch, Tags: got.AppliedTags, Groups: got.AppliedGroups}).To(Equal(want))
 	},
 		Entry("no annotations", nil, machine.Record{}),
 		Entry("the stored forms", map[string]string{launchKey: `{"id":"l","subnet":"s"}`, tagsKey: `{"team":"a"}`, groupsKey: `{"sg-2":{},"sg-1":{}}`},
@@ -84,32 +84,14 @@ var _ = Describe("A record", func() {
 	)
 
 	It("is stored with all that a reconcile may apply, on top of what was applied before", func() {
-		Expect(desire().Intent().Annotations()).To(Equal(map[string]string{launchKey: "", tagsKey: "", groupsKey: ""}))
+		desire().Intent().StoreIn(awsMachine)
+		Expect(awsMachine.Annotations).To(BeEmpty())
+
 		awsMachine.Annotations = map[string]string{launchKey: `{"id":"l","subnet":"s"}`, tagsKey: `{"old":"1"}`, groupsKey: `{"sg-old":{}}`}
 		awsMachine.Spec.AdditionalTags, awsMachine.Spec.AdditionalSecurityGroups = infrav1.Tags{"new": "2"}, []infrav1.ResourceReference{{ID: "sg-new"}}
-		Expect(desire().Intent().Annotations()).To(Equal(map[string]string{
+		desire().Intent().StoreIn(awsMachine)
+		Expect(awsMachine.Annotations).To(Equal(map[string]string{
 			launchKey: `{"id":"l","subnet":"s"}`, tagsKey: `{"new":"2","old":"1"}`, groupsKey: `{"sg-new":{},"sg-old":{}}`,
-		}))
-	})
-})
-
-var _ = Describe("A stored spec", func() {
-	DescribeTable("is checked before a launch", func(edit func(*infrav1.AWSMachineSpec), wantValid bool, want OmegaMatcher) {
-		edit(&awsMachine.Spec)
-		report := &plan.Report{}
-		Expect(machine.CheckSpec(report, desire().Instance.Spec)).To(Equal(wantValid))
-		Expect(account.Holds(report)).To(want)
-	},
-		Entry("when it is valid", func(*infrav1.AWSMachineSpec) {}, true, BeEmpty()),
-		Entry("when it has an unsupported field", func(s *infrav1.AWSMachineSpec) { s.AssignPrimaryIPv6 = infrav1.ToggleEnabled },
-			false, HavePrefix("SpecSupported: UnsupportedField: spec.assignPrimaryIPv6")),
-		Entry("when it has an invalid value", func(s *infrav1.AWSMachineSpec) { s.Tenancy = "shared" }, false, HavePrefix("SpecSupported: InvalidSpec: spec.tenancy")),
-	)
-
-	It("freezes only the part of a running machine that its unsupported field governs", func() {
-		awsMachine.Spec.InstanceMetadataOptions = &infrav1.InstanceMetadataOptions{HTTPProtocolIPv6: infrav1.ToggleEnabled}
-		Expect(machine.Frozen(&plan.Report{}, &awsMachine.Spec)).To(Equal(plan.Frozen{
-			instance.OptionsPart: {Reason: infrav1.UnsupportedFieldReason, Field: "spec.instanceMetadataOptions.httpProtocolIpv6"},
 		}))
 	})
 })

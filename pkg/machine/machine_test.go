@@ -57,7 +57,8 @@ var _ = Describe("A machine", func() {
 	// reconcile also stores what the controller would.
 	reconcile := func() machine.Found {
 		found := converge()
-		awsMachine.Annotations, awsMachine.Spec.CloudInit = found.Record.Annotations(), found.CloudInit
+		found.Record.StoreIn(awsMachine)
+		awsMachine.Spec.CloudInit = found.CloudInit
 		if found.Instance != nil {
 			awsMachine.Spec.ProviderID = found.Instance.ProviderID()
 		}

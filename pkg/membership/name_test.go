@@ -112,8 +112,8 @@ var _ = Describe("The addresses of a DNS name", func() {
 		drainedAfter := func(wait time.Duration) bool {
 			aws.Clock.Step(wait)
 			observed, _ := converge()
-			Expect(observed.StandingOf(a)).To(Equal(membership.Standing{Registered: true, Healthy: true}))
-			return observed.StandingOf(b).Drained
+			Expect(observed.StatusOf(a)).To(Equal(membership.Status{Registered: true, Healthy: true}))
+			return observed.StatusOf(b).Drained
 		}
 
 		It("one TTL after Route 53 has spread the change", func() {

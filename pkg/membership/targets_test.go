@@ -134,15 +134,15 @@ var _ = Describe("The targets of a load balancer", func() {
 			}, join+"a", "TargetsRegistered waiting, Waiting: waiting for a listener to forward to api"),
 		)
 
-		DescribeTable("tell a machine's status", func(arrange func(), want membership.Standing) {
+		DescribeTable("tell a machine's status", func(arrange func(), want membership.Status) {
 			arrange()
-			Expect(observe().StandingOf(a)).To(Equal(want))
+			Expect(observe().StatusOf(a)).To(Equal(want))
 		},
-			Entry("before it joins", func() {}, membership.Standing{Drained: true}),
-			Entry("when it is healthy", func() { put(a) }, membership.Standing{Registered: true, Healthy: true}),
-			Entry("when it is unhealthy", func() { put(a); unhealthy(a) }, membership.Standing{Registered: true}),
-			Entry("in a zone that is not served", func() { put(a); aws.Fake.SetTargetZone(a, "us-east-1c") }, membership.Standing{Registered: true, Unused: "Target.NotInUse"}),
-			Entry("while it drains", func() { put(a); take(a) }, membership.Standing{}),
+			Entry("before it joins", func() {}, membership.Status{Drained: true}),
+			Entry("when it is healthy", func() { put(a) }, membership.Status{Registered: true, Healthy: true}),
+			Entry("when it is unhealthy", func() { put(a); unhealthy(a) }, membership.Status{Registered: true}),
+			Entry("in a zone that is not served", func() { put(a); aws.Fake.SetTargetZone(a, "us-east-1c") }, membership.Status{Registered: true, Unused: "Target.NotInUse"}),
+			Entry("while it drains", func() { put(a); take(a) }, membership.Status{}),
 		)
 
 		It("are converged in one reconcile, which polls until the drain has ended", func() {
@@ -153,13 +153,13 @@ var _ = Describe("The targets of a load balancer", func() {
 			applier := newApplier()
 			observed := membership.Converge(ctx, applier, clients.Fresh(), desired)
 			Expect(aws.Written()).To(HaveExactElements("RegisterTargets", "DeregisterTargets"))
-			Expect(observed.StandingOf(b).Healthy).To(BeTrue())
-			Expect(observed.StandingOf(a)).To(BeZero())
+			Expect(observed.StatusOf(b).Healthy).To(BeTrue())
+			Expect(observed.StatusOf(a)).To(BeZero())
 			Expect(applier.Report.StillWaiting(ctx)).To(BeTrue())
 
 			aws.Clock.Step(time.Hour)
 			Expect(applier.Report.StillWaiting(ctx)).To(BeFalse())
-			Expect(membership.Converge(ctx, newApplier(), clients.Fresh(), desired).StandingOf(a).Drained).To(BeTrue())
+			Expect(membership.Converge(ctx, newApplier(), clients.Fresh(), desired).StatusOf(a).Drained).To(BeTrue())
 			Expect(aws.Written()).To(HaveLen(2))
 		})
 
@@ -221,13 +221,13 @@ var _ = Describe("The targets of several groups", func() {
 			join+"a", "TargetsRegistered"+unread, "TargetsDrained"+unread),
 	)
 
-	DescribeTable("tell a machine's status", func(arrange func(), want membership.Standing) {
+	DescribeTable("tell a machine's status", func(arrange func(), want membership.Status) {
 		arrange()
-		Expect(observe().StandingOf(a)).To(Equal(want))
+		Expect(observe().StatusOf(a)).To(Equal(want))
 	},
-		Entry("in the endpoint's group alone", func() { register(api, a) }, membership.Standing{Healthy: true}),
-		Entry("in the secondary's group alone", func() { register(second, a) }, membership.Standing{}),
-		Entry("when the secondary, in which it may still be, cannot be read", secondaryFails, membership.Standing{}),
+		Entry("in the endpoint's group alone", func() { register(api, a) }, membership.Status{Healthy: true}),
+		Entry("in the secondary's group alone", func() { register(second, a) }, membership.Status{}),
+		Entry("when the secondary, in which it may still be, cannot be read", secondaryFails, membership.Status{}),
 	)
 })
 

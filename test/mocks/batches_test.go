@@ -51,7 +51,7 @@ var _ = Describe("A batch that partly fails", func() {
 		applier, made := newApplier(clients)
 		autoscaling.Converge(ctx, applier, clients.Fresh(), pool)
 		Expect(made.Changes).To(HaveLen(wantMade))
-		blocker, _ := applier.Report.HoldOn(plan.Leftovers)
+		blocker, _ := applier.Report.BlockerOf(plan.Leftovers)
 		Expect(blocker).To(want)
 		Expect(applier.Report.Done(autoscaling.TemplatePart, autoscaling.GroupPart)).To(BeTrue())
 	},
@@ -70,7 +70,7 @@ var _ = Describe("A batch that partly fails", func() {
 		applier.Converge(ctx, []plan.Part{bucket.EndpointPart}, func(context.Context) (plan.Plan, error) {
 			return planning(desired, bucket.ObserveEndpoints, bucket.PlanEndpointTeardown)(clients)
 		})
-		blocker, _ := applier.Report.HoldOn(bucket.EndpointPart)
+		blocker, _ := applier.Report.BlockerOf(bucket.EndpointPart)
 		Expect(blocker).To(And(HaveField("Severity", severity), HaveField("Reason", reason)))
 	},
 		Entry("is reported with AWS's code", &ec2types.UnsuccessfulItemError{Code: new("InvalidState"), Message: new("why")}, plan.Blocked, "InvalidState"),

@@ -96,20 +96,13 @@ func withEachFieldNil(planWith planner) (deleting []string) {
 // planning joins a domain's read and its plan.
 func planning[D, O any](d D, observe func(context.Context, cloud.Reader, D) (O, error), planFor func(D, O) plan.Plan) planner {
 	return func(clients *cloud.Clients) (plan.Plan, error) {
-		observed, err := observe(ctx, clients.Fresh(), d)
-		if err != nil {
-			return plan.Plan{}, err
-		}
-		return planFor(d, observed), nil
+		return plan.Observing(clients.Fresh(), d, observe, planFor)(ctx)
 	}
 }
 
 // planAlone drops what a domain reports beside its plan.
 func planAlone[D, O, S any](planFor func(D, O) (plan.Plan, S)) func(D, O) plan.Plan {
-	return func(d D, o O) plan.Plan {
-		p, _ := planFor(d, o)
-		return p
-	}
+	return plan.Into(new(S), planFor)
 }
 
 // dryRun is for the domains that plan only inside their Converge.
