@@ -33,7 +33,7 @@ var _ = Describe("The volumes and the interfaces of a machine and a bastion", fu
 		w.Refresh(awsCluster)
 		instances = []string{w.InstanceID(m), awsCluster.Status.Bastion.ID}
 	})
-	belongings := func() []fakeaws.Resource {
+	attached := func() []fakeaws.Resource {
 		return slices.DeleteFunc(w.AWS.Resources(), func(r fakeaws.Resource) bool {
 			return r.Kind != "vol" && r.Kind != "eni" || len(r.Tags) == 0
 		})
@@ -47,21 +47,21 @@ var _ = Describe("The volumes and the interfaces of a machine and a bastion", fu
 	expectEdited := func() {
 		GinkgoHelper()
 		w.Settle()
-		Expect(belongings()).To(And(HaveLen(4), HaveEach(HaveField("Tags", And(HaveKeyWithValue("new", "b"), Not(HaveKey("old")))))))
+		Expect(attached()).To(And(HaveLen(4), HaveEach(HaveField("Tags", And(HaveKeyWithValue("new", "b"), Not(HaveKey("old")))))))
 		w.AWS.ResetCalls()
 		w.ReconcileAll()
 		Expect(w.AWS.Writes()).To(BeEmpty())
 	}
 
 	It("follow an edit of tags that someone had already made on the instance, and keep others' tags", func(ctx context.Context) {
-		theirs := belongings()[0].ID
+		theirs := attached()[0].ID
 		Expect(w.EC2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{theirs}, Tags: cloud.EC2Tags(naming.Tags{"backup": "daily"})})).Error().NotTo(HaveOccurred())
 		editByHandThenSpec(ctx)
 		expectEdited()
 		Expect(w.AWS.Resources(theirs)[0].Tags).To(HaveKey("backup"))
 	})
 
-	It("hold up nothing else while their tags cannot be read", func(ctx context.Context) {
+	It("block nothing else while their tags cannot be read", func(ctx context.Context) {
 		w.AWS.Inject(fakeaws.Fault{Service: "ec2", Action: "DescribeTags", Code: "UnauthorizedOperation", Status: 403})
 		editByHandThenSpec(ctx)
 		w.Run(5)

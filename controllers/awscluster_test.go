@@ -49,7 +49,7 @@ var _ = Describe("An AWSCluster", func() {
 		Expect(w.Manager.Events).To(ContainElement(HavePrefix("Normal CreatedLoadBalancer: Created load balancer default-demo-apiserver")))
 	})
 
-	It("is written at most once a pass, ahead of its status", func() {
+	It("is written at most once a reconcile, ahead of its status", func() {
 		w.AWS.SetDelays(fakeaws.Delays{LoadBalancer: 10 * time.Second})
 		for range 10 {
 			w.Manager.Writes = nil

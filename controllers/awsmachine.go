@@ -52,7 +52,7 @@ func machineSteps(run *reconciler.Run[*infrav1.AWSMachine, *clusterv1.Machine]) 
 	}
 }
 
-// leftToPool is true of an AWSMachine that represents an instance of a pool, whose controller looks after it. One that
+// leftToPool is true of an AWSMachine that represents an instance of a pool, whose controller manages it. One that
 // is deleted with no such controller or pool is torn down like any other.
 func leftToPool(ctx context.Context, s Shared, awsMachine *infrav1.AWSMachine) (bool, error) {
 	inPool := reconciler.InPool(awsMachine)
@@ -66,7 +66,7 @@ func leftToPool(ctx context.Context, s Shared, awsMachine *infrav1.AWSMachine) (
 	return pool != nil, err
 }
 
-// launched machines are looked after whatever their spec contains, and whatever state their cluster is in.
+// launched machines are reconciled whatever their spec contains, and whatever state their cluster is in.
 func (r *machineReconciler) launched() bool { return r.Object.Spec.ProviderID != "" }
 
 func (r *machineReconciler) desire() machine.Desired {

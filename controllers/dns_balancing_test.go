@@ -114,7 +114,7 @@ var _ = Describe("A cluster's own DNS name without a load balancer", func() {
 		Expect(sources()).To(And(HaveLen(4), ContainElements("192.0.2.0/24 6443", awsCluster.Status.NetworkStatus.NATGatewaysIPs[0]+"/32 6443")))
 	})
 
-	It("holds public addresses in a public zone, and reports a machine without one", func() {
+	It("uses public addresses in a public zone, and reports a machine without one", func() {
 		start(false)
 		hidden, shown := add(1, true)[0], add(1, true)[0]
 		w.Edit(shown.AWS, func() { shown.AWS.Spec.PublicIP = new(true) })
@@ -123,7 +123,7 @@ var _ = Describe("A cluster's own DNS name without a load balancer", func() {
 		Expect(w.Condition(awsCluster, infrav1.TargetsRegisteredCondition)).To(ContainSubstring(w.InstanceID(hidden) + " has no public address"))
 	})
 
-	It("holds a leaving machine until the change has spread and the TTL has passed, through a restart", func() {
+	It("keeps a leaving machine until the change has spread and the TTL has passed, through a restart", func() {
 		start(true)
 		machines := add(2, true)
 		w.Settle()

@@ -173,7 +173,7 @@ var _ = Describe("A cluster's own DNS name", func() {
 		expectAlias(zone, ownName)
 	})
 
-	It("holds the deletion while its records cannot be deleted", func() {
+	It("blocks the deletion while its records cannot be deleted", func() {
 		create(usual())
 		w.Settle()
 		w.AWS.Inject(fakeaws.Fault{Service: "route53"})
@@ -192,7 +192,7 @@ var _ = Describe("A cluster's own DNS name", func() {
 		Expect(awsCluster.Spec.ControlPlaneEndpoint).To(BeZero())
 	})
 
-	DescribeTable("is reported and left alone if someone else holds it", func(theirs ...route53types.ResourceRecordSet) {
+	DescribeTable("is reported and left alone if someone else has it", func(theirs ...route53types.ResourceRecordSet) {
 		for i := range 30 { // these sort between the name and its marker
 			theirs = append(theirs, record(fmt.Sprint(i, ".", ownName), "A", "192.0.2.9"))
 		}

@@ -48,7 +48,7 @@ var _ = Describe("An identity", func() {
 		})
 	})
 
-	It("owns its Secret, and has every controller use a rotated key on its next pass", func() {
+	It("owns its Secret, and has every controller use a rotated key on its next reconcile", func() {
 		owner, _ := w.AddCluster("default", "demo", infrav1.AWSClusterSpec{IdentityRef: &key})
 		w.AddControlPlane(owner, "cp")
 		w.Settle()

@@ -36,7 +36,7 @@ type member struct {
 // readControlPlane returns false if the cluster is paused, is gone, or is not this manager's.
 func (r *membershipReconciler) readControlPlane(ctx context.Context, key client.ObjectKey) (active bool, err error) {
 	owner, awsCluster, err := reconciler.ClusterObjects(ctx, r.Store, key)
-	if err != nil || !r.looksAfter(owner, awsCluster) {
+	if err != nil || !r.isActive(owner, awsCluster) {
 		return false, err
 	}
 	if r.awsCluster = awsCluster; awsCluster != nil {
@@ -64,8 +64,8 @@ func (r *membershipReconciler) readControlPlane(ctx context.Context, key client.
 	return owner != nil || len(r.members) > 0, nil
 }
 
-// looksAfter takes nil for an object that is gone. With both gone, no label says which shard's the machines are.
-func (r *membershipReconciler) looksAfter(owner *clusterv1.Cluster, awsCluster *infrav1.AWSCluster) bool {
+// isActive takes nil for an object that is gone. With both gone, no label says which shard's the machines are.
+func (r *membershipReconciler) isActive(owner *clusterv1.Cluster, awsCluster *infrav1.AWSCluster) bool {
 	switch {
 	case owner != nil && (ptr.Deref(owner.Spec.Paused, false) || !reconciler.IsAWS(owner.Spec.InfrastructureRef, "AWSCluster")):
 		return false

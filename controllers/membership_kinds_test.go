@@ -13,7 +13,7 @@ import (
 )
 
 var _ = Describe("Classic and secondary load balancers", func() {
-	It("hold a machine that leaves a classic one until it has drained", func(ctx SpecContext) {
+	It("keep a machine that leaves a classic one until it has drained", func(ctx SpecContext) {
 		w := world.New()
 		owner, awsCluster := w.AddCluster("default", "demo", infrav1.AWSClusterSpec{
 			ControlPlaneLoadBalancer: &infrav1.LoadBalancerSpec{LoadBalancerType: infrav1.LoadBalancerTypeClassic},

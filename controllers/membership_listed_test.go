@@ -96,7 +96,7 @@ var _ = Describe("The target groups of targetGroupARNs", func() {
 		Expect(w.Targets(theirs)).NotTo(HaveKey(next.AWS.Spec.InstanceID))
 	})
 
-	It("are reported if they cannot take the machines, and hold up nothing", func() {
+	It("are reported if they cannot take the machines, and block nothing", func() {
 		start(withBalancer)
 		_, other := w.AddCluster("default", "other", infrav1.AWSClusterSpec{})
 		w.Settle()

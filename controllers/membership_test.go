@@ -56,13 +56,13 @@ var _ = Describe("The control plane's membership", func() {
 	}
 	group := func(i int) string { return awsCluster.Status.NetworkStatus.APIServerELB.TargetGroupARNs[i] }
 	targets := func() map[string]elbv2types.TargetHealthStateEnum { return w.Targets(group(0)) }
-	held := func(m world.Machine) bool {
+	hasHook := func(m world.Machine) bool {
 		exists := w.Refresh(m.Core)
 		_, hook := m.Core.Annotations[annotation.DrainHook.Name]
 		return exists && hook
 	}
-	registerStranger := func(ctx context.Context, arn string) string {
-		worker := w.AddWorker(owner, "stranger", infrav1.AWSMachineSpec{})
+	registerForeign := func(ctx context.Context, arn string) string {
+		worker := w.AddWorker(owner, "foreign", infrav1.AWSMachineSpec{})
 		w.Settle()
 		id := w.InstanceID(worker)
 		_, err := w.ELBv2.RegisterTargets(ctx, &elbv2.RegisterTargetsInput{TargetGroupArn: &arn, Targets: []elbv2types.TargetDescription{{Id: &id}}})
@@ -109,12 +109,12 @@ var _ = Describe("The control plane's membership", func() {
 		Expect(awsCluster.Status.ControlPlaneTargets.Summary).To(Equal("2/3"))
 	})
 
-	It("lets a machine leave when its Machine is deleted, and holds it until it has drained", func() {
+	It("lets a machine leave when its Machine is deleted, and keeps it until it has drained", func() {
 		leaving := running(3)[0]
 		w.Delete(leaving.Core)
 		w.RunFor(110 * time.Second)
 		Expect(targets()).To(HaveKeyWithValue(leaving.AWS.Spec.InstanceID, draining))
-		Expect(held(leaving)).To(BeTrue())
+		Expect(hasHook(leaving)).To(BeTrue())
 		Expect(w.Count("TerminateInstances")).To(BeZero())
 		w.RunFor(30 * time.Second)
 		Expect(w.Refresh(leaving.Core)).To(BeFalse())
@@ -156,9 +156,9 @@ var _ = Describe("The control plane's membership", func() {
 			last := running(1)[0]
 			w.Delete(last.Core)
 			w.RunFor(controllers.DefaultDrainDeadline - time.Second)
-			Expect(held(last)).To(BeTrue())
+			Expect(hasHook(last)).To(BeTrue())
 			w.RunFor(2 * time.Second)
-			Expect(held(last)).To(BeFalse())
+			Expect(hasHook(last)).To(BeFalse())
 			Expect(w.Manager.Events).To(ContainElement(HavePrefix("Warning DrainDeadlineExceeded")))
 		})
 
@@ -167,9 +167,9 @@ var _ = Describe("The control plane's membership", func() {
 			w.AWS.Inject(fakeaws.Fault{Action: "DescribeTargetHealth", Code: "AccessDenied", Status: 403})
 			w.Delete(leaving.Core)
 			w.RunFor(controllers.DefaultDrainDeadline - time.Second)
-			Expect(held(leaving)).To(BeTrue())
+			Expect(hasHook(leaving)).To(BeTrue())
 			w.RunFor(2 * time.Second)
-			Expect(held(leaving)).To(BeFalse())
+			Expect(hasHook(leaving)).To(BeFalse())
 		})
 
 		It("at once when the instance is gone", func() {
@@ -177,7 +177,7 @@ var _ = Describe("The control plane's membership", func() {
 			Expect(w.AWS.ReclaimInstance(leaving.AWS.Spec.InstanceID)).To(Succeed())
 			w.Delete(leaving.Core)
 			w.ReconcileAll()
-			Expect(held(leaving)).To(BeFalse())
+			Expect(hasHook(leaving)).To(BeFalse())
 		})
 
 		It("at once when the Cluster is deleted", func() {
@@ -226,11 +226,11 @@ var _ = Describe("The control plane's membership", func() {
 		Expect(awsCluster.Status.ControlPlaneTargets.Summary).To(Equal("1/1"))
 	})
 
-	It("removes a stranger from our own group", func(ctx context.Context) {
+	It("removes a foreign target from our own group", func(ctx context.Context) {
 		running(1)
-		stranger := registerStranger(ctx, group(0))
+		foreign := registerForeign(ctx, group(0))
 		w.Settle()
-		Expect(targets()).To(HaveKeyWithValue(stranger, draining))
+		Expect(targets()).To(HaveKeyWithValue(foreign, draining))
 	})
 
 	It("keeps every target while the machines' status is lost", func() {
@@ -257,7 +257,7 @@ var _ = Describe("The control plane's membership", func() {
 			})
 			Expect(err).NotTo(HaveOccurred())
 		}
-		stranger := registerStranger(ctx, groups[6443])
+		foreign := registerForeign(ctx, groups[6443])
 		guest, _ := w.AddCluster("default", "guest", infrav1.AWSClusterSpec{
 			ControlPlaneLoadBalancer: &infrav1.LoadBalancerSpec{Name: "theirs"},
 			Network: infrav1.NetworkSpec{
@@ -271,6 +271,6 @@ var _ = Describe("The control plane's membership", func() {
 		w.Delete(guest)
 		w.Settle()
 		w.Clock.Step(time.Hour)
-		Expect(w.Targets(groups[6443])).To(Equal(map[string]elbv2types.TargetHealthStateEnum{stranger: healthy}))
+		Expect(w.Targets(groups[6443])).To(Equal(map[string]elbv2types.TargetHealthStateEnum{foreign: healthy}))
 	})
 })

@@ -138,7 +138,7 @@ var _ = Describe("Going from a NAT gateway in each zone to one, and back", func(
 			}{{infrav1.NATGatewaysSingle, 1}, {infrav1.NATGatewaysPerZone, 3}} {
 				injected := w.AWS.Inject(fault)
 				w.ask(step.mode)
-				for passes := 0; crash && passes < 6 && injected.Hits() == 0; passes++ {
+				for reconciles := 0; crash && reconciles < 6 && injected.Hits() == 0; reconciles++ {
 					w.Run(1)
 				}
 				if crash {

@@ -24,7 +24,7 @@ import (
 	"example.com/ballast/v3/test/world"
 )
 
-// storedWith reads one object as if it were stored with a merge patch that its Go type could not hold.
+// storedWith reads one object as if it were stored with a merge patch that its Go type could not represent.
 func storedWith(w *world.World, target client.Object, patch string) client.Reader {
 	return interceptor.NewClient(w.Kube, interceptor.Funcs{
 		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, o client.Object, _ ...client.GetOption) error {
@@ -62,7 +62,7 @@ var _ = Describe("Taking over", func() {
 		Expect(w.AWS.Inventory()).To(BeZero())
 	}
 
-	DescribeTable("repairs a paused cluster's status in one pass", func(domains, zone string) {
+	DescribeTable("repairs a paused cluster's status in one reconcile", func(domains, zone string) {
 		w.Edit(owner, func() {
 			owner.Spec.Paused, owner.Status.FailureDomains = new(true), []clusterv1.FailureDomain{{Name: "from-the-cluster"}}
 		})

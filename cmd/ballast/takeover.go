@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"example.com/ballast/v3/config/crd"
-	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/pkg/takeover"
 )
 
@@ -61,7 +61,7 @@ func (o *takeoverOptions) run(cmd *cobra.Command, to takeover.Provider) error {
 	if err != nil {
 		return err
 	}
-	change := takeover.Switch{Client: kube, To: to, CRDs: crds, DrainHook: controllers.DrainHook, AllowPruning: o.allowPruning}
+	change := takeover.Switch{Client: kube, To: to, CRDs: crds, DrainHook: annotation.DrainHook.Name, AllowPruning: o.allowPruning}
 	procedure, err := change.Prepare(cmd.Context())
 	if err != nil {
 		return err

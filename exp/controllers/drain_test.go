@@ -25,14 +25,14 @@ var _ = Describe("A pool's nodes", func() {
 
 	DescribeTable("are drained before their instance ends", func(end func(), during, after int) {
 		start(3, expv1.AWSMachinePoolSpec{})
-		holdDrains(true)
+		blockDrains(true)
 		end()
 		runFor(10 * time.Minute)
 		Expect(deleting()).NotTo(BeEmpty())
 		Expect(running()).To(Equal(during))
 		Expect(w.Refresh(pool.AWS)).To(BeTrue())
 		Expect(pool.AWS.Spec.ProviderIDList).To(HaveLen(during))
-		holdDrains(false)
+		blockDrains(false)
 		runFor(3 * time.Minute)
 		Expect(deleting()).To(BeEmpty())
 		Expect(running()).To(Equal(after))
@@ -48,9 +48,9 @@ var _ = Describe("A pool's nodes", func() {
 		}, 4, 3),
 	)
 
-	DescribeTable("are held no longer than the deadline", func(end func()) {
+	DescribeTable("wait no longer than the deadline", func(end func()) {
 		start(1, expv1.AWSMachinePoolSpec{DrainTimeoutSeconds: new(int32(300))})
-		holdDrains(true)
+		blockDrains(true)
 		end()
 		runFor(290 * time.Second)
 		Expect(running()).To(Equal(1))

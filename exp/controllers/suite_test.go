@@ -100,7 +100,7 @@ func hooks() (names []string) {
 	return names
 }
 
-// expectSettled asserts that Kubernetes shows the group's instances, and that another pass writes nothing.
+// expectSettled asserts that Kubernetes shows the group's instances, and that another reconcile writes nothing.
 func expectSettled(replicas int) {
 	GinkgoHelper()
 	w.Settle()
@@ -117,10 +117,10 @@ func expectSettled(replicas int) {
 	Expect([2]int{len(w.AWS.Writes()), len(w.Manager.Writes)}).To(Equal(writes))
 }
 
-func holdDrains(held bool) {
+func blockDrains(blocked bool) {
 	for _, m := range w.MachinesOf(pool.Core) {
 		w.Edit(&m, func() {
-			if m.Annotations = nil; held {
+			if m.Annotations = nil; blocked {
 				m.Annotations = map[string]string{drainHold: ""}
 			}
 		})

@@ -28,7 +28,7 @@ type Kind[T kube.Object, Owner interface {
 	comparable
 }] struct {
 	Name, OwnerKind, Finalizer string
-	// Ignore, if set, is true of an object that something else looks after.
+	// Ignore, if set, is true of an object that something else manages.
 	Ignore func(context.Context, Shared, T) (bool, error)
 	// Status returns the fields that tell Cluster API that the object has been provisioned.
 	Status func(T) (ready *bool, initialization *infrav1.InitializationStatus)

@@ -86,7 +86,7 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 	switch {
 	case woken || l.mode().kind == dryRun:
 	case !unsettled:
-		metrics.Passes.WithLabelValues(l.name, "check").Inc()
+		metrics.Reconciles.WithLabelValues(l.name, "check").Inc()
 		if outcome, nothingToDo := l.check(ctx, key); nothingToDo {
 			return l.requeue(key, outcome, handler.LowPriority), nil
 		}
@@ -94,13 +94,13 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 	case l.secretStillMissing(ctx, key, last):
 		return ctrl.Result{RequeueAfter: min(secretPollInterval, last.retryAt.Sub(l.Clock.Now())), Priority: new(0)}, nil
 	case l.mayPoll(last):
-		metrics.Passes.WithLabelValues(l.name, "poll").Inc()
+		metrics.Reconciles.WithLabelValues(l.name, "poll").Inc()
 		if last.Report.StillWaiting(ctx) {
 			return l.requeue(key, last.Outcome, 0), nil
 		}
 	}
 
-	metrics.Passes.WithLabelValues(l.name, "fresh").Inc()
+	metrics.Reconciles.WithLabelValues(l.name, "fresh").Inc()
 	outcome, err := l.build(shared).Reconcile(ctx, key)
 	if err != nil {
 		l.Wake(key)
@@ -143,10 +143,10 @@ func (l *Loop) remember(key client.ObjectKey, last lastReconcile) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.unsettled[key].failing() {
-		metrics.Unsettled.WithLabelValues(l.name).Dec()
+		metrics.FailingObjects.WithLabelValues(l.name).Dec()
 	}
 	if last.failing() {
-		metrics.Unsettled.WithLabelValues(l.name).Inc()
+		metrics.FailingObjects.WithLabelValues(l.name).Inc()
 	}
 	if l.unsettled[key] = last; last.settled() {
 		delete(l.unsettled, key)

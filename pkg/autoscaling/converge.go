@@ -105,9 +105,9 @@ func (p *planner) depend(what string, parts ...plan.Part) {
 }
 
 // blockedBy records a blocker from another domain on one of our parts, and reports whether there was one.
-func (p *planner) blockedBy(part plan.Part, blocker *plan.Hold) bool {
+func (p *planner) blockedBy(part plan.Part, blocker *plan.Blocker) bool {
 	if blocker != nil {
-		p.Holds = append(p.Holds, plan.Hold{Part: part, Severity: blocker.Severity, Reason: blocker.Reason, Message: blocker.Message})
+		p.Holds = append(p.Holds, plan.Blocker{Part: part, Severity: blocker.Severity, Reason: blocker.Reason, Message: blocker.Message})
 	}
 	return blocker != nil
 }

@@ -177,7 +177,7 @@ func (o *Observed) tolerate(part plan.Part, err error) error {
 }
 
 func (o *Observed) failed(part plan.Part) bool {
-	return slices.ContainsFunc(o.failures.Holds, func(b plan.Hold) bool { return b.Part == part })
+	return slices.ContainsFunc(o.failures.Holds, func(b plan.Blocker) bool { return b.Part == part })
 }
 
 func (o *Observed) templateID() string {

@@ -24,7 +24,7 @@ type Inputs struct {
 	securityGroups []string
 	subnets        []string
 	// templateBlocker and subnetsBlocker say what could not be found.
-	templateBlocker, subnetsBlocker *plan.Hold
+	templateBlocker, subnetsBlocker *plan.Blocker
 }
 
 // Resolve reads what no change of ours can alter, so it is called once in a reconcile.
@@ -51,7 +51,7 @@ func Resolve(ctx context.Context, reader cloud.Reader, d Desired) (*Inputs, erro
 func (in *Inputs) resolveSubnets(ctx context.Context, reader cloud.Reader, d Desired) error {
 	add := func(subnets []network.Subnet, otherwise string) {
 		if len(subnets) == 0 {
-			in.subnetsBlocker = &plan.Hold{Severity: plan.Blocked, Reason: infrav1.NotFoundReason, Message: otherwise}
+			in.subnetsBlocker = &plan.Blocker{Severity: plan.Blocked, Reason: infrav1.NotFoundReason, Message: otherwise}
 		}
 		for _, s := range subnets {
 			in.subnets = lists.SortedSet(append(in.subnets, s.ID))

@@ -86,7 +86,7 @@ func (l location) valid() bool { return l.validPrefix.MatchString(l.prefix) }
 
 func (l location) name(index int) string { return l.prefix + l.separator + strconv.Itoa(index) }
 
-func inChunks(m Machine, value []byte, seed string) (Desired, *plan.Hold) {
+func inChunks(m Machine, value []byte, seed string) (Desired, *plan.Blocker) {
 	at := m.location()
 	if at.prefix == "" {
 		id := naming.Hash(m.Owner.Namespace, m.Name, seed)

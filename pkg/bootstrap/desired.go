@@ -68,7 +68,7 @@ type Desired struct {
 
 // Desire chooses the delivery. The location is derived from the seed, unless the spec has one. A blocker says why the data
 // cannot be delivered.
-func Desire(m Machine, data Data, seed string) (Desired, *plan.Hold) {
+func Desire(m Machine, data Data, seed string) (Desired, *plan.Blocker) {
 	switch ignition := data.Format == formatIgnition || m.Spec.Ignition != nil; {
 	case len(data.Value) == 0:
 		return blocked(infrav1.InvalidBootstrapDataReason, "the bootstrap Secret's key \"value\" is empty: check the bootstrap provider")
@@ -87,15 +87,15 @@ func Desire(m Machine, data Data, seed string) (Desired, *plan.Hold) {
 	}
 }
 
-func plain(m Machine, userData []byte, remedy string) (Desired, *plan.Hold) {
+func plain(m Machine, userData []byte, remedy string) (Desired, *plan.Blocker) {
 	if len(userData) > maxUserData {
 		return blocked(infrav1.BootstrapDataTooLargeReason, "the user data is %d bytes, and EC2's limit is %d: %s", len(userData), maxUserData, remedy)
 	}
 	return Desired{machine: m, userData: userData}, nil
 }
 
-func blocked(reason, format string, args ...any) (Desired, *plan.Hold) {
-	return Desired{}, &plan.Hold{Part: Part, Severity: plan.Blocked, Reason: reason, Message: fmt.Sprintf(format, args...)}
+func blocked(reason, format string, args ...any) (Desired, *plan.Blocker) {
+	return Desired{}, &plan.Blocker{Part: Part, Severity: plan.Blocked, Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 // Location returns the values for spec.cloudInit, which has to record them before anything is stored. They are

@@ -49,7 +49,7 @@ func (m Machine) objectKey() string {
 
 func (m Machine) objectURL() string { return "s3://" + m.Bucket.Name + "/" + m.objectKey() }
 
-func inBucket(m Machine, value []byte) (Desired, *plan.Hold) {
+func inBucket(m Machine, value []byte) (Desired, *plan.Blocker) {
 	if m.Bucket == nil {
 		return blocked(infrav1.InvalidSpecReason, "Ignition data needs a bucket: set the AWSCluster's spec.s3Bucket, or spec.ignition.storageType: UnencryptedUserData")
 	}

@@ -27,9 +27,9 @@ func PoolUsesBucket(ignition *infrav1.Ignition) bool {
 
 // PoolUserData returns a launch template's user data: the data itself, or a stub that fetches it from a key in the bucket.
 // Instances start at any time, so no secret store, whose data the first would delete, can serve them.
-func PoolUserData(data Data, ignition *infrav1.Ignition, bucket *infrav1.S3Bucket, key string) ([]byte, *plan.Hold) {
+func PoolUserData(data Data, ignition *infrav1.Ignition, bucket *infrav1.S3Bucket, key string) ([]byte, *plan.Blocker) {
 	userData := data.Value
-	var blocker *plan.Hold
+	var blocker *plan.Blocker
 	switch {
 	case ignition != nil && data.Format != "" && data.Format != formatIgnition:
 		_, blocker = blocked(infrav1.InvalidSpecReason, notIgnition, data.Format)

@@ -47,7 +47,7 @@ func convergeBucket(ctx context.Context, applier *plan.Applier, aws cloud.Reader
 	if topology.VPCID == "" || !topology.Managed && !applier.Report.Done(securitygroup.Part) {
 		const needs = "the VPC and the security groups, which show the account's id"
 		applier.Report.Depend(bucket.Part, needs)
-		applier.PlanAhead(ctx, bucket.Part, needs, func(context.Context) (plan.Plan, error) { return bucket.Foresee(desired), nil })
+		applier.PlanAhead(ctx, bucket.Part, needs, func(context.Context) (plan.Plan, error) { return bucket.PlanAhead(desired), nil })
 		return
 	}
 	applier.Converge(ctx, []plan.Part{bucket.Part, plan.Tagging}, plan.Observing(aws, desired, bucket.Observe, bucket.Plan))
@@ -55,7 +55,7 @@ func convergeBucket(ctx context.Context, applier *plan.Applier, aws cloud.Reader
 	case !topology.Managed:
 	case !applier.Report.Done(network.RoutesPart): // until then a subnet may still be on the main table
 		applier.Report.Depend(bucket.EndpointPart, "the route tables")
-		applier.PlanAhead(ctx, bucket.EndpointPart, "the route tables", plan.Observing(aws, desired, bucket.ObserveEndpoints, bucket.ForeseeEndpoint))
+		applier.PlanAhead(ctx, bucket.EndpointPart, "the route tables", plan.Observing(aws, desired, bucket.ObserveEndpoints, bucket.PlanEndpointAhead))
 	default:
 		applier.Converge(ctx, []plan.Part{bucket.EndpointPart, plan.Tagging}, plan.Observing(aws, desired, bucket.ObserveEndpoints, bucket.PlanEndpoint))
 	}

@@ -76,7 +76,7 @@ var _ = Describe("A cluster in a troubled account", func() {
 		Expect(a.Written()).To(BeEmpty())
 	})
 
-	DescribeTable("is left with no twin when reads lag", func(lag time.Duration, lagWrites, restarts bool) {
+	DescribeTable("is left with no duplicate when reads lag", func(lag time.Duration, lagWrites, restarts bool) {
 		a, c := start()
 		a.Fake.SetReadLag(lag)
 		a.Fake.SetQuirks(fakeaws.Quirks{LagWrites: lagWrites})
@@ -90,7 +90,7 @@ var _ = Describe("A cluster in a troubled account", func() {
 		c.Settle()
 		Expect(a.Fake.Inventory()).To(Equal(complete))
 		if !restarts {
-			Expect(a.Written()).NotTo(ContainElement(MatchRegexp("^(Delete|Release)")), "a twin was made")
+			Expect(a.Written()).NotTo(ContainElement(MatchRegexp("^(Delete|Release)")), "a duplicate was made")
 		}
 		c.Delete()
 		Expect(a.Fake.Inventory()).To(BeZero())
@@ -98,21 +98,21 @@ var _ = Describe("A cluster in a troubled account", func() {
 		Entry("briefly", 10*time.Second, false, false),
 		Entry("for minutes", 2*time.Minute, false, false),
 		Entry("and writes do too", 10*time.Second, true, false),
-		Entry("and the controller restarts after every pass", 10*time.Second, false, true),
+		Entry("and the controller restarts after every reconcile", 10*time.Second, false, true),
 		Entry("with both", 10*time.Second, true, true),
 	)
 
 	It("leaves nothing when it is deleted at any point of its creation", func() {
-		for passes := 1; passes <= 8; passes++ {
+		for reconciles := 1; reconciles <= 8; reconciles++ {
 			a, c := start()
 			a.Fake.SetReadLag(10 * time.Second)
 			a.Fake.SetDelays(fakeaws.Delays{NATCreate: time.Minute, NATDelete: time.Minute, LoadBalancer: time.Minute, InterfaceRelease: time.Minute})
-			for range passes {
+			for range reconciles {
 				a.Clock.Step(10 * time.Second)
 				c.Pass()
 			}
 			c.Delete()
-			Expect(a.Fake.Inventory()).To(BeZero(), "after %d passes", passes)
+			Expect(a.Fake.Inventory()).To(BeZero(), "after %d reconciles", reconciles)
 		}
 	})
 

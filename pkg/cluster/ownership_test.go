@@ -40,7 +40,7 @@ var _ = Describe("Clusters of one name in two namespaces", func() {
 		Entry("in one VPC, the second going first", true, 1),
 	)
 
-	It("keep no twin of a security group whose first name comes free while reads lag", func() {
+	It("keep no duplicate of a security group whose first name comes free while reads lag", func() {
 		a := account.New()
 		vpc := a.NewVPC()
 		theirs, c := a.NewGroup(vpc.ID, "prod-apiserver-lb"), a.Cluster("b", "prod", vpc.Spec())

@@ -43,7 +43,7 @@ var _ = Describe("The user's tags", func() {
 		Expect(a.Written()).To(HaveLen(2 * len(everything())))
 	})
 
-	It("are still removed after the first attempt failed, which holds nothing up", func() {
+	It("are still removed after the first attempt failed, which blocks nothing", func() {
 		c.Spec.AdditionalTags = infrav1.Tags{"team": "a", "Name": "mine"}
 		c.Settle()
 		c.Spec.AdditionalTags = nil

@@ -40,7 +40,7 @@ type ObservedBastion struct {
 	instances    []Instance
 	attachedTags AttachedTags
 	image        *ec2types.Image
-	imageBlocker *plan.Hold
+	imageBlocker *plan.Blocker
 }
 
 // ObserveBastion reads what PlanBastion needs.

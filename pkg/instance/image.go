@@ -40,7 +40,7 @@ func imageQuery(d Desired) ImageQuery {
 }
 
 // ResolveImage returns the image, the newest if several match, or says why there is none.
-func ResolveImage(ctx context.Context, reader cloud.Reader, q ImageQuery) (*ec2types.Image, *plan.Hold, error) {
+func ResolveImage(ctx context.Context, reader cloud.Reader, q ImageQuery) (*ec2types.Image, *plan.Blocker, error) {
 	if q.ID != "" {
 		image, err := reader.Image(ctx, q.ID)
 		if err == nil && image == nil {
@@ -74,7 +74,7 @@ func ResolveImage(ctx context.Context, reader cloud.Reader, q ImageQuery) (*ec2t
 }
 
 // CheckRootVolume says why an image does not fit a root volume, which may be nil.
-func CheckRootVolume(root *infrav1.Volume, image *ec2types.Image) *plan.Hold {
+func CheckRootVolume(root *infrav1.Volume, image *ec2types.Image) *plan.Blocker {
 	for _, device := range image.BlockDeviceMappings {
 		if root != nil && aws.ToString(device.DeviceName) == aws.ToString(image.RootDeviceName) && device.Ebs != nil && aws.ToInt32(device.Ebs.VolumeSize) > root.Size {
 			return blocked(infrav1.InvalidSpecReason, "image %s needs a rootVolume.size of at least %d", aws.ToString(image.ImageId), *device.Ebs.VolumeSize)
@@ -106,6 +106,6 @@ func architectureOf(info *ec2types.InstanceTypeInfo) ec2types.ArchitectureType {
 	return ec2types.ArchitectureTypeX8664
 }
 
-func blocked(reason, format string, args ...any) *plan.Hold {
-	return &plan.Hold{Part: Part, Severity: plan.Blocked, Reason: reason, Message: fmt.Sprintf(format, args...)}
+func blocked(reason, format string, args ...any) *plan.Blocker {
+	return &plan.Blocker{Part: Part, Severity: plan.Blocked, Reason: reason, Message: fmt.Sprintf(format, args...)}
 }

@@ -24,12 +24,12 @@ type Observed struct {
 
 	// AdditionalGroups are the ids that the spec's ids and filters resolve to.
 	AdditionalGroups []string
-	groupsBlocker    *plan.Hold
+	groupsBlocker    *plan.Blocker
 
 	// These are read only while there is an instance to launch.
 	image         *ec2types.Image
 	subnetID      string
-	launchBlocker *plan.Hold
+	launchBlocker *plan.Blocker
 
 	// These are read only for a deletion.
 	providedInterfaces []ec2types.NetworkInterface
@@ -105,7 +105,7 @@ func observeInstance(ctx context.Context, reader cloud.Reader, d Desired) (*Obse
 }
 
 // ResolveGroups turns ids and filters into ids. A filter that matches nothing is a blocker, not an empty set.
-func ResolveGroups(ctx context.Context, reader cloud.Reader, vpcID string, references []infrav1.ResourceReference) ([]string, *plan.Hold, error) {
+func ResolveGroups(ctx context.Context, reader cloud.Reader, vpcID string, references []infrav1.ResourceReference) ([]string, *plan.Blocker, error) {
 	var ids []string
 	for i, reference := range references {
 		if reference.ID != "" {

@@ -16,7 +16,7 @@ import (
 )
 
 // chooseSubnet takes the spec's subnet, else the cluster's first of the right kind, within the failure domain.
-func chooseSubnet(ctx context.Context, reader cloud.Reader, d Desired) (string, *plan.Hold, error) {
+func chooseSubnet(ctx context.Context, reader cloud.Reader, d Desired) (string, *plan.Blocker, error) {
 	if len(d.Spec.NetworkInterfaces) > 0 {
 		return "", nil, nil
 	}

@@ -166,7 +166,7 @@ var _ = Describe("Private addresses", func() {
 		fix(private(zoneA, "10.9.10.4"), private(zoneB, "10.9.11.254"))
 		settle()
 		deleteBalancer(balancer())
-		var blocker plan.Hold
+		var blocker plan.Blocker
 		Expect(writesDuring(func() { blocker, _ = reconcileBehindOwnName() })).To(BeEmpty())
 		Expect(blocker).To(And(HaveField("Severity", plan.Waiting), HaveField("Message", ContainSubstring("10.9.10.4"))))
 		acct.Clock.Step(time.Minute)

@@ -108,7 +108,7 @@ var _ = Describe("A classic load balancer", func() {
 		Expect(account.Holds(prod.Settle())).To(ContainSubstring("has no room for g"))
 		Expect(prod.Owner.Claim(tags())).To(Equal(naming.Ours))
 		delete(prod.Spec.AdditionalTags, "a")
-		_, blocked := prod.Settle().HoldOn(plan.Tagging)
+		_, blocked := prod.Settle().BlockerOf(plan.Tagging)
 		Expect(blocked).To(BeFalse())
 		Expect(tags()).To(And(HaveLen(10), HaveKey("g"), Not(HaveKey("a"))))
 	})

@@ -86,7 +86,7 @@ var _ = Describe("A failing call", func() {
 	It("for the listener leaves one group, which is deleted with the cluster", func() {
 		deny("CreateListener")
 		for range 4 {
-			blocker, _ := prod.Pass().HoldOn(loadbalancer.Part)
+			blocker, _ := prod.Pass().BlockerOf(loadbalancer.Part)
 			Expect(blocker.Reason).To(Equal("AccessDenied"))
 		}
 		expectCounts(1, 1, 0)

@@ -87,7 +87,7 @@ var _ = Describe("What the user does to the cluster's load balancer", func() {
 	It("a foreign listener keeps the group of a removed port", func() {
 		newListener(80, nil, arnBehind(9345))
 		listenOn()
-		blocker, _ := prod.Settle().HoldOn(plan.Leftovers)
+		blocker, _ := prod.Settle().BlockerOf(plan.Leftovers)
 		Expect(blocker.Reason).To(Equal(infrav1.InUseReason))
 		expectCounts(1, 2, 2)
 		deleteListener(80)

@@ -111,7 +111,7 @@ var _ = Describe("While reads lag", func() {
 			prod.Spec.ControlPlaneEndpoint = infrav1.APIEndpoint{Host: *must(user.LoadBalancer(ctx, second)).DNSName, Port: 6443}
 			listenOnFirst()
 			acct.Clock.Step(readLag)
-			blocker, _ := prod.Settle().HoldOn(plan.Leftovers)
+			blocker, _ := prod.Settle().BlockerOf(plan.Leftovers)
 			Expect(blocker).To(And(HaveField("Reason", infrav1.InUseReason), HaveField("Message", ContainSubstring(defaultName))))
 			Expect(prod.Found.Balancer.Name).To(Equal(second))
 			expectCounts(2, 2, 2)

@@ -18,7 +18,7 @@ import (
 )
 
 // reconcileBehindOwnName reconciles the load balancer of a settled cluster whose endpoint is a name of its own.
-func reconcileBehindOwnName() (blocker plan.Hold, status infrav1.LoadBalancerStatus) {
+func reconcileBehindOwnName() (blocker plan.Blocker, status infrav1.LoadBalancerStatus) {
 	cluster := prod.Spec.DeepCopy()
 	validation.DefaultAWSClusterSpec(cluster)
 	cluster.ControlPlaneEndpoint.Host = "api.elb.example.com"
@@ -36,7 +36,7 @@ func reconcileBehindOwnName() (blocker plan.Hold, status infrav1.LoadBalancerSta
 		}
 		return p, err
 	})
-	blocker, _ = applier.Report.HoldOn(d.Part)
+	blocker, _ = applier.Report.BlockerOf(d.Part)
 	return blocker, status
 }
 
@@ -54,7 +54,7 @@ var _ = Describe("Behind the cluster's own name", func() {
 	BeforeEach(func() { prod.MachineZones = []string{"us-east-1a"} })
 	expectNoneMade := func(reason string) {
 		GinkgoHelper()
-		var blocker plan.Hold
+		var blocker plan.Blocker
 		Expect(writesDuring(func() { blocker, _ = reconcileBehindOwnName() })).To(BeEmpty())
 		Expect(blocker.Reason).To(Equal(reason))
 	}

@@ -181,8 +181,8 @@ func settle() { GinkgoHelper(); prod.Settle() }
 // expectBlocked runs a reconcile, which has to end with this reason and write nothing to load balancing.
 func expectBlocked(reason, text string) {
 	GinkgoHelper()
-	var blocker plan.Hold
-	Expect(writesDuring(func() { blocker, _ = prod.Pass().HoldOn(loadbalancer.Part) })).To(BeEmpty())
+	var blocker plan.Blocker
+	Expect(writesDuring(func() { blocker, _ = prod.Pass().BlockerOf(loadbalancer.Part) })).To(BeEmpty())
 	Expect(blocker).To(And(HaveField("Severity", plan.Blocked), HaveField("Reason", reason), HaveField("Message", ContainSubstring(text))))
 }
 

@@ -35,7 +35,7 @@ var _ = Describe("A load balancer that CAPA made", func() {
 	})
 
 	It("stays ready without security groups, and says that rules have no effect", func() {
-		blocker, _ := prod.Settle().HoldOn(infrav1.IngressRulesEnforcedCondition)
+		blocker, _ := prod.Settle().BlockerOf(infrav1.IngressRulesEnforcedCondition)
 		Expect(blocker.Message).To(ContainSubstring("without security groups"))
 	})
 

@@ -89,7 +89,7 @@ func (d Deletion) empty(ctx context.Context, place Place, ids []string) error {
 			Applied: func(change plan.Change) { d.Progress(change.String()) },
 		}
 		applier.Converge(ctx, []plan.Part{part}, func(ctx context.Context) (plan.Plan, error) { return d.Finder.planDeletion(ctx, place, ids) })
-		blocker, blocked := applier.Report.HoldOn(part)
+		blocker, blocked := applier.Report.BlockerOf(part)
 		switch {
 		case !blocked:
 			return nil

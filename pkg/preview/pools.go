@@ -33,7 +33,7 @@ func (r *dryRun) planPools(ctx context.Context) {
 	for _, pool := range all[*expv1.AWSMachinePool](r.copies) {
 		switch title := "AWSMachinePool " + pool.Name; {
 		case !r.Gates.Enabled(feature.MachinePool):
-			r.remark(Blocker, title, notPlannedReason, "nothing would look after it: turn on the feature gate MachinePool")
+			r.remark(Blocker, title, notPlannedReason, "nothing would reconcile it: turn on the feature gate MachinePool")
 		case owners[pool.Name] == nil && pool.DeletionTimestamp.IsZero() || !r.planPool(ctx, title, pool, owners[pool.Name]):
 			r.remark(Note, title, notPlannedReason, "no MachinePool owns it, so the controller leaves it alone")
 		}

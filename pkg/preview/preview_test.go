@@ -50,7 +50,7 @@ var _ = Describe("A plan", func() {
 		))
 	})
 
-	It("looks past a pause, and needs no bootstrap Secret", func() {
+	It("ignores a pause, and needs no bootstrap Secret", func() {
 		cluster, _ := w.AddCluster("team", "demo", infrav1.AWSClusterSpec{})
 		w.AddWorker(cluster, "worker", infrav1.AWSMachineSpec{})
 		w.Edit(cluster, func() { cluster.Spec.Paused = new(true) })

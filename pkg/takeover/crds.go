@@ -20,13 +20,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/pkg/naming"
+	"example.com/ballast/v3/internal/annotation"
 )
 
 const (
 	clusterCRD = "awsclusters.infrastructure.cluster.x-k8s.io"
-	// underWay marks a CRD from the first step of a switch to the last.
-	underWay = naming.Prefix + "-switching-to"
 
 	capaContract    = "cluster.x-k8s.io/v1beta1"
 	ballastContract = "cluster.x-k8s.io/v1beta2"
@@ -72,7 +70,7 @@ func (s Switch) installedCRDs(ctx context.Context) (shared, lacking []*kind, err
 func (s Switch) isComplete(crd *definition) bool {
 	_, isCAPAs := crd.Labels[capaContract]
 	_, isBallasts := crd.Labels[ballastContract]
-	return crd.Annotations[underWay] == "" && isBallasts == (s.To == Ballast) && isCAPAs == (s.To == CAPA)
+	return annotation.SwitchingTo.Get(crd) == "" && isBallasts == (s.To == Ballast) && isCAPAs == (s.To == CAPA)
 }
 
 func storageVersion(crd *definition) *apiextensionsv1.CustomResourceDefinitionVersion {
@@ -113,7 +111,7 @@ func (k *kind) backup() ([]unstructured.Unstructured, error) {
 
 func (s Switch) open(ctx context.Context, name string) error {
 	return s.edit(ctx, name, func(crd *definition) error {
-		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, underWay, string(s.To))
+		annotation.SwitchingTo.Set(crd, string(s.To))
 		delete(crd.Annotations, "cert-manager.io/inject-ca-from")
 		crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
 		fields := storageVersion(crd).Schema.OpenAPIV3Schema.Properties
@@ -133,7 +131,7 @@ func (s Switch) close(ctx context.Context, name string) error {
 				return err
 			}
 		}
-		delete(crd.Annotations, underWay)
+		annotation.SwitchingTo.Set(crd, "")
 		maps.DeleteFunc(crd.Labels, func(key, _ string) bool { return contractLabel.MatchString(key) })
 		if s.To == CAPA {
 			metav1.SetMetaDataLabel(&crd.ObjectMeta, capaContract, "v1beta1_v1beta2")

@@ -15,9 +15,9 @@ import (
 // foreignTag is a tag that someone else puts on a cluster's resources.
 const foreignTag = "someone-elses"
 
-// watch holds what the invariants that always hold are checked against. None of it rests on Ballast's own tags.
+// watch has what the invariants are checked against. None of it rests on Ballast's own tags.
 type watch struct {
-	// foreign holds others' resources as they left them.
+	// foreign has others' resources as they left them.
 	foreign map[string]fakeaws.Resource
 	// foreignRecords are the names that have a TXT record of someone else's.
 	foreignRecords []string
@@ -29,7 +29,7 @@ type watch struct {
 	served []string
 	// reachable says that its endpoint then led somewhere.
 	reachable bool
-	// published holds each cluster's first endpoint.
+	// published has each cluster's first endpoint.
 	published map[*cluster]string
 	wrote     bool
 }
@@ -38,8 +38,8 @@ func newWatch() watch {
 	return watch{foreign: map[string]fakeaws.Resource{}, makers: map[string]client.ObjectKey{}, published: map[*cluster]string{}}
 }
 
-// asStranger marks all that is made meanwhile as foreign.
-func (r *run) asStranger(build func()) {
+// asOtherOwner marks all that is made meanwhile as foreign.
+func (r *run) asOtherOwner(build func()) {
 	before := map[string]bool{}
 	for _, resource := range r.AWS.Resources() {
 		before[resource.ID] = true
@@ -52,7 +52,7 @@ func (r *run) asStranger(build func()) {
 	}
 }
 
-func (r *run) beforePass() {
+func (r *run) beforeReconcile() {
 	r.served, r.reachable, r.wrote = nil, false, false
 	if c := r.cluster(r.working.cluster); c != nil && !c.deleting {
 		r.served = r.checkEndpoint(c)
@@ -107,7 +107,7 @@ func (r *run) checkWrite(call fakeaws.Call) {
 	}
 }
 
-// isOverdue reports that an instance's machine has been held for as long as the drain deadline allows.
+// isOverdue reports that an instance's machine has waited for as long as the drain deadline allows.
 func (r *run) isOverdue(c *cluster, instanceID string) bool {
 	for _, m := range c.leaving {
 		if r.Refresh(m.Core) && r.InstanceID(m) == instanceID {
@@ -117,7 +117,7 @@ func (r *run) isOverdue(c *cluster, instanceID string) bool {
 	return false
 }
 
-// checkForeign runs after each pass.
+// checkForeign runs after each reconcile.
 func (r *run) checkForeign() {
 	if !r.wrote {
 		return

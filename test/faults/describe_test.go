@@ -16,7 +16,7 @@ import (
 )
 
 // describe words all that is not foreign, one fact a line, with labels in place of what AWS or chance chose. So two
-// accounts that hold the same read the same, and a twin shows as repeated lines.
+// accounts that have the same read the same, and a duplicate shows as repeated lines.
 func (r *run) describe() (lines []string) {
 	resources := r.AWS.Resources()
 	labels := map[string]string{}
@@ -125,7 +125,7 @@ func (r *run) inAnyZone(lines []string) []string {
 	return lines
 }
 
-// expectState asserts that the account holds what another does.
+// expectState asserts that the account has what another does.
 func (r *run) expectState(want []string) {
 	have, want := r.inAnyZone(r.describe()), r.inAnyZone(want)
 	surplus := map[string]int{}
@@ -146,19 +146,19 @@ func (r *run) expectState(want []string) {
 	}
 }
 
-// expectQuiet asserts that every condition is true, and that a fresh pass over everything writes nothing anywhere.
+// expectQuiet asserts that every condition is true, and that a full reconcile of everything writes nothing anywhere.
 func (r *run) expectQuiet() {
 	if r.troubles() != "" {
 		r.failf("the manager rests, but not all is well")
 	}
 	before, traps := len(r.points), r.traps
-	r.traps = nil // this pass is the test's question, and no part of the cluster's life
+	r.traps = nil // this reconcile is the test's question, and no part of the cluster's life
 	defer func() { r.points, r.traps = r.points[:before], traps }()
 	for _, t := range r.known {
 		r.wake(t)
 	}
 	r.settle()
 	if i := slices.IndexFunc(r.points[before:], func(p point) bool { return p.write }); i >= 0 {
-		r.failf("a pass after convergence wrote: %s", r.points[before+i].name)
+		r.failf("a reconcile after convergence wrote: %s", r.points[before+i].name)
 	}
 }

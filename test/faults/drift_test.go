@@ -38,7 +38,7 @@ var drifts = map[string]event{
 	"a listener is deleted with its group": on("listener", func(h *history, _ *cluster, r fakeaws.Resource) {
 		must(h.ELBv2.DeleteListener(ctx, &elbv2.DeleteListenerInput{ListenerArn: &r.ID}))
 		_, err := h.ELBv2.DeleteTargetGroup(ctx, &elbv2.DeleteTargetGroupInput{TargetGroupArn: new(strings.TrimPrefix(r.Facts[1], "forwards to "))})
-		// A load balancer that has only just been deleted still holds it.
+		// A load balancer that has only just been deleted still uses it.
 		if !cloud.IsInUse(err) {
 			must(0, err)
 		}

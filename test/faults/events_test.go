@@ -118,20 +118,20 @@ var lifeEvents = map[string]event{
 // calls are the families of calls that a fault may be limited to.
 var calls = []string{"", "Create", "kubernetes", "SecurityGroup", "Target", "elbv2", "Instances", "Delete", "Tags"}
 
-func sabotage(times []int, harms ...harm) event {
+func injectFaults(times []int, faults ...fault) event {
 	return func(h *history, _ *cluster) {
 		h.traps = append(h.traps, &trap{
-			harm: pick(h, "harm", harms...), containing: pick(h, "calls", calls...), writesOnly: pick(h, "writes only", true, false),
+			fault: pick(h, "harm", faults...), containing: pick(h, "calls", calls...), writesOnly: pick(h, "writes only", true, false),
 			skip: rapid.IntRange(0, 12).Draw(h.t, "skip"), times: pick(h, "times", times...),
 		})
 	}
 }
 
 var faults = map[string]event{
-	"a crash":      sabotage([]int{1, 3}, crashAfter),
-	"calls fail":   sabotage([]int{1, 3, 10}, fail, refuse),
-	"lost replies": sabotage([]int{1, 3, 10}, loseReplies, loseReply),
-	"throttling":   sabotage([]int{5, 30}, throttle),
+	"a crash":      injectFaults([]int{1, 3}, crashAfter),
+	"calls fail":   injectFaults([]int{1, 3, 10}, fail, refuse),
+	"lost replies": injectFaults([]int{1, 3, 10}, loseReplies, loseReply),
+	"throttling":   injectFaults([]int{5, 30}, throttle),
 	"reads lag": func(h *history, _ *cluster) {
 		h.AWS.SetReadLag(pick(h, "by", 3*time.Second, 0, 19*time.Second))
 	},

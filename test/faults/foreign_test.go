@@ -30,13 +30,13 @@ func (h *history) inTheWay(c *cluster, id string, remove func()) {
 	})
 }
 
-// serial gives names and ports that no other stranger has.
+// serial gives names and ports that no other foreign resource has.
 func (h *history) serial() int32 { return int32(len(h.journal)) }
 
-// strangers make what Ballast must leave alone.
-var strangers = map[string]event{
+// foreignEvents make what Ballast must leave alone.
+var foreignEvents = map[string]event{
 	"a listener on the load balancer": on("loadbalancer", func(h *history, _ *cluster, r fakeaws.Resource) {
-		h.asStranger(func() {
+		h.asOtherOwner(func() {
 			port := 9000 + h.serial()
 			group := must(h.ELBv2.CreateTargetGroup(ctx, &elbv2.CreateTargetGroupInput{
 				Name: new(fmt.Sprint(naming.AdditionalTargetGroupPrefix, port)), VpcId: &r.VPC, Port: &port, Protocol: elbv2types.ProtocolEnumTcp,
@@ -61,13 +61,13 @@ var strangers = map[string]event{
 		h.tagged = append(h.tagged, r.ID)
 	}),
 	"a security group in the VPC": on("sg", func(h *history, c *cluster, r fakeaws.Resource) {
-		h.asStranger(func() {
+		h.asOtherOwner(func() {
 			id := h.user().NewGroup(r.VPC, fmt.Sprint("database-", h.serial()))
 			h.inTheWay(c, id, func() { must(h.EC2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: &id})) })
 		})
 	}),
 	"an interface in a subnet": on("subnet", func(h *history, c *cluster, r fakeaws.Resource) {
-		h.asStranger(func() {
+		h.asOtherOwner(func() {
 			id := h.user().NewInterface(r.ID, "a database")
 			h.inTheWay(c, id, func() {
 				must(h.EC2.DeleteNetworkInterface(ctx, &ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: &id}))
@@ -76,7 +76,7 @@ var strangers = map[string]event{
 	}),
 	"a namesake's network": func(h *history, c *cluster) {
 		tags := h.lookalike(c, "common")
-		h.asStranger(func() {
+		h.asOtherOwner(func() {
 			h.user().Tag(tags,
 				*must(h.EC2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")})).Vpc.VpcId,
 				*must(h.EC2.CreateInternetGateway(ctx, nil)).InternetGateway.InternetGatewayId,

@@ -24,9 +24,9 @@ type history struct {
 	t *rapid.T
 	// shared is the user's own VPC, which any cluster may be in.
 	shared account.VPC
-	// lent holds a target group in that VPC for each cluster.
+	// lent has a target group in that VPC for each cluster.
 	lent map[client.ObjectKey]string
-	// evictions remove what strangers have put in a cluster's way.
+	// evictions remove what others have put in a cluster's way.
 	evictions map[*cluster][]func()
 }
 
@@ -52,9 +52,9 @@ var _ = Describe("Random histories of clusters in one account", func() {
 
 func (r *run) user() *account.Account { return &account.Account{EC2: r.EC2, ELBv2: r.ELBv2} }
 
-// prepare makes what the user brings. It gets the same ids in every run.
+// prepare makes what the user provides. It gets the same ids in every run.
 func (r *run) prepare() (shared account.VPC, lent map[client.ObjectKey]string) {
-	r.asStranger(func() { shared = r.user().NewVPC() })
+	r.asOtherOwner(func() { shared = r.user().NewVPC() })
 	lent = map[client.ObjectKey]string{}
 	for _, key := range names {
 		lent[key] = r.lendGroup(key, shared.ID)
@@ -74,7 +74,7 @@ func (h *history) begin() {
 	h.shared, h.lent = h.prepare()
 	h.create(names[0])
 	h.create(names[1])
-	h.advance(pick(h, "steps", 0, 20, maxPasses))
+	h.advance(pick(h, "steps", 0, 20, maxReconciles))
 }
 
 func (h *history) create(key client.ObjectKey) {
@@ -111,7 +111,7 @@ func (h *history) actions() map[string]func(*rapid.T) {
 	add("life", lifeEvents)
 	add("pool", poolEvents)
 	add("drift", drifts)
-	add("stranger", strangers)
+	add("foreign", foreignEvents)
 	add("fault", faults)
 	actions["another fault"] = actions["fault"]
 	return actions
@@ -132,7 +132,7 @@ func (h *history) evict(c *cluster) {
 	delete(h.evictions, c)
 }
 
-// calm stops the faults, and asserts what must hold then.
+// calm stops the faults, and asserts what must be true then.
 func (h *history) calm() {
 	h.note("the faults stop")
 	h.traps = nil
@@ -150,7 +150,7 @@ func (h *history) calm() {
 	h.deleteAll()
 }
 
-// evictFromDeleted first lets each deletion run into what strangers have put in its way.
+// evictFromDeleted first lets each deletion run into what others have put in its way.
 func (h *history) evictFromDeleted() {
 	blocked := slices.DeleteFunc(slices.Clone(h.clusters), func(c *cluster) bool { return !c.deleting || len(h.evictions[c]) == 0 })
 	if len(blocked) > 0 {
@@ -180,16 +180,16 @@ func (h *history) cleanState() []string {
 		if addOn {
 			spec.ControlPlaneDNS = nil
 		}
-		twin := clean.addCluster(c.key, spec)
+		duplicate := clean.addCluster(c.key, spec)
 		if addOn {
 			clean.settle()
-			clean.editSpec(twin, func(spec *infrav1.AWSClusterSpec) { spec.ControlPlaneDNS = c.aws.Spec.ControlPlaneDNS })
+			clean.editSpec(duplicate, func(spec *infrav1.AWSClusterSpec) { spec.ControlPlaneDNS = c.aws.Spec.ControlPlaneDNS })
 		}
 		for _, m := range c.machines {
-			clean.addNamedMachine(twin, m.Core.Name, isControlPlane(m.Core))
+			clean.addNamedMachine(duplicate, m.Core.Name, isControlPlane(m.Core))
 		}
 		if c.pool != nil {
-			h.copyPool(c.pool, clean, twin)
+			h.copyPool(c.pool, clean, duplicate)
 		}
 	}
 	clean.settle()

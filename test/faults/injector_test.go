@@ -10,19 +10,19 @@ import (
 	"example.com/ballast/v3/test/fakeaws"
 )
 
-// harm is what happens to a call. Unless it says otherwise, the SDK's retries fare the same.
-type harm string
+// fault is what happens to a call. Unless it says otherwise, the SDK's retries fare the same.
+type fault string
 
 const (
-	fail        harm = "fail"
-	refuse      harm = "refuse"
-	throttle    harm = "throttle"
-	loseReply   harm = "lose the first reply of"
-	loseReplies harm = "lose every reply of"
-	crashAfter  harm = "crash after"
+	fail        fault = "fail"
+	refuse      fault = "refuse"
+	throttle    fault = "throttle"
+	loseReply   fault = "lose the first reply of"
+	loseReplies fault = "lose every reply of"
+	crashAfter  fault = "crash after"
 )
 
-var awsFaults = map[harm]*fakeaws.Fault{
+var awsFaults = map[fault]*fakeaws.Fault{
 	fail: {}, refuse: {Code: "UnauthorizedOperation"}, throttle: {Code: "Throttling"},
 	loseReply: {Applied: true}, loseReplies: {Applied: true},
 }
@@ -33,23 +33,23 @@ type point struct {
 	write bool
 }
 
-// trap harms some of the points that it matches, after letting some pass.
+// trap breaks some of the points that it matches, after letting some pass.
 type trap struct {
-	harm        harm
+	fault       fault
 	containing  string
 	writesOnly  bool
 	skip, times int
 }
 
-// crashed is the panic that cuts a pass short, so that nothing later in it takes effect.
+// crashed is the panic that cuts a reconcile short, so that nothing later in it takes effect.
 type crashed struct{}
 
-type saboteur struct {
+type injector struct {
 	traps []*trap
 	// points are those reached so far. A retry is no point of its own.
 	points []point
-	// current is the harm to the last point, and retries is how many more tries of it may come.
-	current harm
+	// current is the fault to the last point, and retries is how many more tries of it may come.
+	current fault
 	retries int
 }
 
@@ -61,8 +61,8 @@ func (r *run) reach(p point) {
 		}
 		if t.skip--; t.skip < 0 {
 			t.times--
-			r.current = t.harm
-			r.note("FAULT: %s %s", t.harm, p.name)
+			r.current = t.fault
+			r.note("FAULT: %s %s", t.fault, p.name)
 			return
 		}
 	}
@@ -72,7 +72,7 @@ func (r *run) beforeCall(call fakeaws.Call) *fakeaws.Fault {
 	p := point{call.Service + " " + call.Action, call.Write}
 	if r.retries > 0 && r.points[len(r.points)-1] == p {
 		r.retries--
-	} else if r.reach(p); slices.Contains([]harm{fail, throttle, loseReplies}, r.current) {
+	} else if r.reach(p); slices.Contains([]fault{fail, throttle, loseReplies}, r.current) {
 		r.retries = 2
 	}
 	return awsFaults[r.current]
@@ -101,4 +101,4 @@ func (r *run) crashIfDue() {
 	}
 }
 
-func (r *run) endPass() { r.current, r.retries = "", 0 }
+func (r *run) endReconcile() { r.current, r.retries = "", 0 }

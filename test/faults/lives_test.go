@@ -10,7 +10,7 @@ import (
 type life struct {
 	name string
 	grow func(*run)
-	// shows are parts of what AWS must then hold, so that the life cannot pass by doing nothing.
+	// shows are parts of what AWS must then have, so that the life cannot pass by doing nothing.
 	shows []string
 }
 

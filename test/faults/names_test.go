@@ -113,7 +113,7 @@ func onRecord(do func(h *history, set route53types.ResourceRecordSet) error) eve
 
 // lendGroup makes a target group of the user's.
 func (r *run) lendGroup(key client.ObjectKey, vpcID string) (arn string) {
-	r.asStranger(func() {
+	r.asOtherOwner(func() {
 		arn = *must(r.ELBv2.CreateTargetGroup(ctx, &elbv2.CreateTargetGroupInput{
 			Name: new(lentPrefix + key.Namespace + "-" + key.Name), VpcId: &vpcID, Port: new(int32(8443)), Protocol: "TCP",
 		})).TargetGroups[0].TargetGroupArn

@@ -43,13 +43,13 @@ func (r *run) addPool(c *cluster, replicas int32, spec expv1.AWSMachinePoolSpec)
 }
 
 // copyPool gives a cluster in another world the pool that this one has come to.
-func (r *run) copyPool(p *pool, to *run, twin *cluster) {
+func (r *run) copyPool(p *pool, to *run, duplicate *cluster) {
 	r.Refresh(p.Core)
 	r.Refresh(p.AWS)
 	spec := *p.AWS.Spec.DeepCopy()
 	spec.ProviderID, spec.ProviderIDList = "", nil
-	to.addPool(twin, *p.Core.Spec.Replicas, spec)
-	to.SetData(twin.pool.Pool, world.JoinData(p.token, p.command))
+	to.addPool(duplicate, *p.Core.Spec.Replicas, spec)
+	to.SetData(duplicate.pool.Pool, world.JoinData(p.token, p.command))
 }
 
 func (r *run) rotateToken(p *pool) {

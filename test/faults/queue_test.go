@@ -13,8 +13,8 @@ import (
 	"example.com/ballast/v3/test/world"
 )
 
-// maxPasses is far more than any convergence takes.
-const maxPasses = 1500
+// maxReconciles is far more than any convergence takes.
+const maxReconciles = 1500
 
 // task is an object in a reconciler's queue.
 type task struct {
@@ -32,14 +32,14 @@ type entry struct {
 // queue stands for the manager's work queues.
 type queue struct {
 	entries []entry
-	// known holds every object that a new manager would list.
+	// known has every object that a new manager would list.
 	known   []task
 	working task
 	// order varies which of the tasks that are due goes first.
 	order int
 	// coreDue says that Cluster API may have something to do.
 	coreDue bool
-	// staleUntil is when a cache that is held catches up.
+	// staleUntil is when a cache that is stalled catches up.
 	staleUntil time.Time
 }
 
@@ -76,7 +76,7 @@ func (r *run) restart() {
 	}
 }
 
-// step makes one pass, or lets the time until the next go by. It reports false if only later checks are left.
+// step makes one reconcile, or lets the time until the next go by. It reports false if only later checks are left.
 func (r *run) step() bool {
 	for r.coreDue {
 		r.coreDue = r.PlayCore() || r.joinNodes()
@@ -99,17 +99,17 @@ func (r *run) step() bool {
 		i := due[r.order%len(due)]
 		r.working = r.entries[i].task
 		r.entries = slices.Delete(r.entries, i, i+1)
-		r.pass(r.working)
+		r.reconcile(r.working)
 	} else if !next.IsZero() {
 		r.Clock.SetTime(next)
 	}
 	return len(due) > 0 || !next.IsZero()
 }
 
-func (r *run) pass(t task) {
-	r.beforePass()
+func (r *run) reconcile(t task) {
+	r.beforeReconcile()
 	defer func() {
-		r.endPass()
+		r.endReconcile()
 		if cause := recover(); cause == (crashed{}) {
 			r.restart()
 		} else if cause != nil {
@@ -151,7 +151,7 @@ func (r *run) advance(steps int) (rests bool) {
 }
 
 func (r *run) settle() {
-	if !r.advance(maxPasses) {
+	if !r.advance(maxReconciles) {
 		r.failf("the manager does not come to rest")
 	}
 }

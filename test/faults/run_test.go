@@ -30,7 +30,7 @@ var delays = fakeaws.Delays{
 type run struct {
 	*world.World
 	queue
-	saboteur
+	injector
 	watch
 
 	// fail ends the test.
@@ -40,7 +40,7 @@ type run struct {
 	zone string
 	// named counts the machines under each cluster name, so that no name comes twice.
 	named map[client.ObjectKey]int
-	// journal holds the writes and the faults, for a failure's message.
+	// journal has the writes and the faults, for a failure's message.
 	journal []string
 }
 

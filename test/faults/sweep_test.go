@@ -34,11 +34,11 @@ func (r *run) everMade() map[string]int {
 	return counts
 }
 
-// expectNoTwinEver allows a passing twin only where AWS has no token, and a crash has cost the memory of the create.
-func (r *run) expectNoTwinEver(clean map[string]int, harm harm) {
+// expectNoDuplicateEver allows a temporary duplicate only where AWS has no token, and a crash has cost the memory of the create.
+func (r *run) expectNoDuplicateEver(clean map[string]int, fault fault) {
 	made := r.everMade()
 	for _, kind := range []string{"vpc-", "igw-", "eipalloc-"} {
-		if harm == crashAfter && made[kind] > clean[kind] {
+		if fault == crashAfter && made[kind] > clean[kind] {
 			made[kind] = clean[kind]
 		}
 	}
@@ -47,18 +47,18 @@ func (r *run) expectNoTwinEver(clean map[string]int, harm harm) {
 	}
 }
 
-// trapsFor returns one trap for each harm to each point.
+// trapsFor returns one trap for each fault to each point.
 func trapsFor(points []point) (traps []trap) {
 	for i, p := range points {
 		if !strings.Contains(p.name, *sweepOnly) {
 			continue
 		}
-		harms := []harm{fail, loseReply, crashAfter}
+		faults := []fault{fail, loseReply, crashAfter}
 		if p.write {
-			harms = append(harms, refuse, loseReplies)
+			faults = append(faults, refuse, loseReplies)
 		}
-		for _, harm := range harms {
-			traps = append(traps, trap{harm: harm, skip: i, times: 1})
+		for _, fault := range faults {
+			traps = append(traps, trap{fault: fault, skip: i, times: 1})
 		}
 	}
 	return traps
@@ -78,11 +78,11 @@ var _ = Describe("The sweep over a cluster's life", func() {
 			for ; n < earlier+len(traps); n += *sweepEvery {
 				t, at := &traps[n-earlier], traps[n-earlier].skip
 				r := newRun(func(message string) {
-					Fail(fmt.Sprintf("run %d (-sweep.first=%[1]d), %s, %s %s: %s", n, l.name, t.harm, clean.points[at].name, message))
+					Fail(fmt.Sprintf("run %d (-sweep.first=%[1]d), %s, %s %s: %s", n, l.name, t.fault, clean.points[at].name, message))
 				})
 				r.traps = []*trap{t}
 				r.live(l, func() { r.expectState(want) })
-				r.expectNoTwinEver(clean.everMade(), t.harm)
+				r.expectNoDuplicateEver(clean.everMade(), t.fault)
 				Expect(r.points[at]).To(Equal(clean.points[at]), "the run must be the clean one up to its fault")
 				done++
 				showProgress("runs of the sweep", done)

@@ -15,7 +15,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 )
 
-// BootstrapData is what every machine's Secret holds at first.
+// BootstrapData is what every machine's Secret has at first.
 const BootstrapData = "#cloud-config\nruncmd: [echo TOP-SECRET]\n"
 
 // Machine is a Machine with its AWSMachine and its bootstrap Secret.
