@@ -1,4 +1,4 @@
-// Command narrow writes adapters that hold only the calls of pkg/cloud's interfaces. Put in an interface itself, an SDK
+// Command narrow writes adapters that have only the calls of pkg/cloud's interfaces. Put in an interface itself, an SDK
 // client would keep all of its calls in the binary: EC2's are a third of the manager, and show in its memory.
 package main
 

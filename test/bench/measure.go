@@ -14,7 +14,7 @@ import (
 // fewestPeriodsBetweenRareReads is the manager's. It waits 8 to 16, so this overstates their share.
 const fewestPeriodsBetweenRareReads = 8
 
-// result holds one fleet's figures. None is divided by the number of clusters yet.
+// result contains one fleet's figures. None is divided by the number of clusters yet.
 type result struct {
 	clusters int
 	// calls are those of one period by action, with the rare reads' share.

@@ -26,7 +26,7 @@ import (
 	"example.com/ballast/v3/test/fakeaws"
 )
 
-const mostPasses = 20
+const maxReconciles = 20
 
 // provisioner makes a cluster's AWS resources with the real reconcilers, in this process and on objects in memory.
 // That takes a fraction of the time that the manager and the API server would.
@@ -83,10 +83,10 @@ func (p provisioner) provision(ctx context.Context, c *cluster) error {
 	return err
 }
 
-// settle makes passes over an object until it is done and waits for nothing.
+// settle reconciles an object until it is done and waits for nothing.
 func settle(ctx context.Context, loop *controllers.Loop, object kube.Object, done func() bool) error {
 	key := client.ObjectKeyFromObject(object)
-	for range mostPasses {
+	for range maxReconciles {
 		loop.Wake(key)
 		result, err := loop.Reconcile(ctx, ctrl.Request{NamespacedName: key})
 		if err := errors.Join(err, refresh(ctx, loop.Store, object)); err != nil {

@@ -61,14 +61,14 @@ func table(results []result) string {
 	row("Peak memory, MiB", "%.0f", func(r result) float64 { return r.end.peakMiB })
 	row("Peak memory a cluster, MiB", "%.2f", result.mibPerCluster)
 	row("Machines deleted", "%.0f", func(r result) float64 { return float64(len(r.latencies)) })
-	row("Passes of the periodic check meanwhile", "%.0f", func(r result) float64 { return float64(r.checks) })
+	row("Periodic checks meanwhile", "%.0f", func(r result) float64 { return float64(r.checks) })
 	row("Deletion to deregistration, median, ms", "%.0f", func(r result) float64 { return milliseconds(r.percentile(50)) })
 	row("Deletion to deregistration, 99th percentile, ms", "%.0f", func(r result) float64 { return milliseconds(r.percentile(99)) })
 	row("Deletion to deregistration, longest, ms", "%.0f", func(r result) float64 { return milliseconds(r.percentile(100)) })
 	return text.String()
 }
 
-// missedTargets judges fleets that are in order of size.
+// missedTargets compares fleets, which are in order of size, with the targets.
 func missedTargets(results []result) error {
 	var missed []error
 	atMost := func(what string, value, limit float64) {

@@ -24,7 +24,7 @@ func passing(clusters int) result {
 	}
 }
 
-var _ = Describe("The verdict", func() {
+var _ = Describe("The comparison with the targets", func() {
 	It("passes fleets that meet every target", func() {
 		Expect(missedTargets([]result{passing(100), passing(1000)})).To(Succeed())
 	})

@@ -23,7 +23,7 @@ const deregistrationTimeout = 2 * time.Minute
 type rollout struct {
 	// latencies run from the request to delete a Machine to its DeregisterTargets, the shortest first.
 	latencies []time.Duration
-	// checks is how many passes the periodic check made meanwhile.
+	// checks is how many objects the periodic check reconciled meanwhile.
 	checks int
 }
 
@@ -101,16 +101,16 @@ func watchDeregistrations(aws *fakeaws.Server) func(instanceID string) chan time
 	return channelOf
 }
 
-var checkPasses = regexp.MustCompile(`(?m)^ballast_passes_total\{.*mode="check".*\} (\S+)$`)
+var checkReconciles = regexp.MustCompile(`(?m)^ballast_passes_total\{.*mode="check".*\} (\S+)$`)
 
 func checksMade(ctx context.Context, s *sandbox.Sandbox) (total int, _ error) {
 	metrics, err := s.Manager.Metrics(ctx)
-	for _, match := range checkPasses.FindAllSubmatch(metrics, -1) {
-		passes, err := strconv.ParseFloat(string(match[1]), 64)
+	for _, match := range checkReconciles.FindAllSubmatch(metrics, -1) {
+		count, err := strconv.ParseFloat(string(match[1]), 64)
 		if err != nil {
 			return 0, err
 		}
-		total += int(passes)
+		total += int(count)
 	}
 	return total, err
 }

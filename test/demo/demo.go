@@ -38,7 +38,7 @@ type demo struct {
 
 func (d *demo) run(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		d.create, d.idlePass, d.repairListener, d.surviveFailures, d.startMachines, d.roll, d.delete,
+		d.create, d.idleReconcile, d.repairListener, d.surviveFailures, d.startMachines, d.roll, d.delete,
 	} {
 		d.shownFailures = map[string]bool{}
 		if err := step(ctx); err != nil {
@@ -48,7 +48,7 @@ func (d *demo) run(ctx context.Context) error {
 	return nil
 }
 
-// waitFor shows Ballast's changes in AWS until done holds. If they stop first, the error says what Ballast reports.
+// waitFor shows Ballast's changes in AWS until done is true. If they stop first, the error says what Ballast reports.
 func (d *demo) waitFor(ctx context.Context, what string, done func() (bool, error)) error {
 	return d.wait(ctx, patience, what, done)
 }

@@ -41,7 +41,7 @@ func (d *demo) create(ctx context.Context) error {
 			return err
 		}
 	}
-	d.out.event("AWS now holds %s", d.sandbox.AWS.Inventory())
+	d.out.event("AWS now has %s", d.sandbox.AWS.Inventory())
 	return nil
 }
 
@@ -90,7 +90,7 @@ func (d *demo) checkEndpoint(ctx context.Context, keys clusterKeys) error {
 	if ours := awsCluster.Spec.ControlPlaneEndpoint; !endpoint.IsValid() || hasLoadBalancer(awsCluster) && endpoint.Host != ours.Host {
 		return fmt.Errorf("the endpoint of Cluster %s is %q, but its AWSCluster's is %q", keys.cluster, endpoint.Host, ours.Host)
 	}
-	d.out.held("Cluster %s is provisioned, with the endpoint %s", keys.cluster, endpoint)
+	d.out.passed("Cluster %s is provisioned, with the endpoint %s", keys.cluster, endpoint)
 	if !hasLoadBalancer(awsCluster) {
 		return nil
 	}
@@ -144,6 +144,6 @@ func (d *demo) delete(ctx context.Context) error {
 	if left := d.sandbox.AWS.Inventory(); left != (fakeaws.Inventory{}) {
 		return fmt.Errorf("the deletion left behind %s", left)
 	}
-	d.out.held("Nothing is left, in Kubernetes or in AWS")
+	d.out.passed("Nothing is left, in Kubernetes or in AWS")
 	return nil
 }

@@ -28,7 +28,7 @@ func (d *demo) startMachines(ctx context.Context) error {
 		return err
 	}
 	for _, keys := range d.manifest.withControlPlane() {
-		// Cluster API is not yet watching the control plane's kind, and would look again only after half a minute.
+		// Cluster API is not yet watching the control plane's kind, and would read it again only after half a minute.
 		cluster := &clusterv1.Cluster{}
 		cluster.Namespace, cluster.Name = keys.cluster.Namespace, keys.cluster.Name
 		if err := d.sandbox.Management.Poke(ctx, cluster); err != nil {
@@ -47,7 +47,7 @@ func (d *demo) startMachines(ctx context.Context) error {
 		}); err != nil {
 			return err
 		}
-		d.out.held("%s has %s, and %s targets are healthy", keys.cluster, count(state.Wanted, "control-plane machine"), state.Targets)
+		d.out.passed("%s has %s, and %s targets are healthy", keys.cluster, count(state.Wanted, "control-plane machine"), state.Targets)
 		if err := d.showNodes(ctx, workload); err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (d *demo) showNodes(ctx context.Context, workload sandbox.Workload) error {
 	if nodes := strings.Count(output, " Ready "); nodes != len(machines) {
 		return fmt.Errorf("the cluster has %s for %s", count(nodes, "ready Node"), count(len(machines), "Machine"))
 	}
-	d.out.held("Through the load balancer, kubectl finds a Node for each of the %s", count(len(machines), "Machine"))
+	d.out.passed("Through the load balancer, kubectl finds a Node for each of the %s", count(len(machines), "Machine"))
 	return nil
 }
 
@@ -114,6 +114,6 @@ func (d *demo) roll(ctx context.Context) error {
 		return fmt.Errorf("%d of %d requests failed, such as: %s\nexamples/cluster.yaml has the settings that a rollout needs",
 			len(failures), tallies.Sent(), failures[0])
 	}
-	d.out.held("Replaced %s: %d requests sent, 0 failed", count(before.Wanted, "machine"), tallies.Sent())
+	d.out.passed("Replaced %s: %d requests sent, 0 failed", count(before.Wanted, "machine"), tallies.Sent())
 	return d.showNodes(ctx, workload)
 }

@@ -1,5 +1,5 @@
 // Command demo takes a manifest through its whole life in a sandbox, and checks Ballast's promises on the way.
-// It exits 0 only if every one held.
+// It exits 0 only if every one passed.
 package main
 
 import (
@@ -52,6 +52,6 @@ func run(out *printer, path string) error {
 	if err != nil {
 		return err
 	}
-	out.summary("All %d checks held, in %s. The logs are in %s", out.checks, time.Since(out.start).Round(time.Second), s.Dir)
+	out.summary("All %d checks passed, in %s. The logs are in %s", out.checks, time.Since(out.start).Round(time.Second), s.Dir)
 	return nil
 }

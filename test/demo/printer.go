@@ -17,7 +17,7 @@ const (
 	yellow = "33"
 )
 
-// printer lays the demo out: numbered headings, timed events, and a tick for each check that held.
+// printer lays the demo out: numbered headings, timed events, and a tick for each check that passed.
 type printer struct {
 	w        io.Writer
 	colour   bool
@@ -52,7 +52,7 @@ func (p *printer) note(format string, args ...any) {
 	p.line(p.style(yellow, "       !  ") + fmt.Sprintf(format, args...))
 }
 
-func (p *printer) held(format string, args ...any) {
+func (p *printer) passed(format string, args ...any) {
 	p.checks++
 	p.line(p.style(green, "       ✓  "+fmt.Sprintf(format, args...)))
 }

@@ -19,24 +19,24 @@ import (
 // deniedCode is the error that the demo makes AWS answer with.
 const deniedCode = "UnauthorizedOperation"
 
-func (d *demo) idlePass(ctx context.Context) error {
+func (d *demo) idleReconcile(ctx context.Context) error {
 	d.out.heading("Reconcile again, with nothing changed")
 	for _, keys := range d.manifest.clusters {
 		awsCluster, err := d.awsCluster(ctx, keys)
 		if err != nil {
 			return err
 		}
-		pass, err := d.sandbox.RunPass(ctx, awsCluster)
+		reconcile, err := d.sandbox.RunReconcile(ctx, awsCluster)
 		d.showCalls()
 		if err != nil {
 			return err
 		}
-		result := fmt.Sprintf("The pass over %s made %s of AWS, %s to AWS and %s to Kubernetes", keys.awsCluster,
-			count(len(pass.Reads), "read"), count(len(pass.Writes), "write"), count(pass.KubernetesWrites, "write"))
-		if len(pass.Writes)+pass.KubernetesWrites > 0 {
-			return fmt.Errorf("an idle pass must write nothing. %s", result)
+		result := fmt.Sprintf("The reconcile of %s made %s of AWS, %s to AWS and %s to Kubernetes", keys.awsCluster,
+			count(len(reconcile.Reads), "read"), count(len(reconcile.Writes), "write"), count(reconcile.KubernetesWrites, "write"))
+		if len(reconcile.Writes)+reconcile.KubernetesWrites > 0 {
+			return fmt.Errorf("an idle reconcile must write nothing. %s", result)
 		}
-		d.out.held("%s", result)
+		d.out.passed("%s", result)
 	}
 	return nil
 }
@@ -94,7 +94,7 @@ func (d *demo) repairListener(ctx context.Context) error {
 	if listener.TargetGroupARN != lost.TargetGroupARN {
 		return fmt.Errorf("the listener came back on another target group, %s", listener.TargetGroupARN)
 	}
-	d.out.held("The listener is back, on the same target group: %s", sandbox.ShortName(listener.TargetGroupARN))
+	d.out.passed("The listener is back, on the same target group: %s", sandbox.ShortName(listener.TargetGroupARN))
 	return nil
 }
 
@@ -123,7 +123,7 @@ func (d *demo) surviveFailures(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	d.out.held("The AWSCluster says why: %s", describeCondition(reports[0]))
+	d.out.passed("The AWSCluster says why: %s", describeCondition(reports[0]))
 	if err := d.checkBalancerStayed(ctx, s, inventory); err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (d *demo) surviveFailures(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	d.out.held("The error has cleared, and the AWSCluster is Ready")
+	d.out.passed("The error has cleared, and the AWSCluster is Ready")
 	return nil
 }
 
@@ -156,11 +156,11 @@ func (d *demo) checkBalancerStayed(ctx context.Context, s *subject, inventory fa
 	if !reflect.DeepEqual(balancer, s.balancer) {
 		return fmt.Errorf("the load balancer changed from %v to %v", s.balancer, balancer)
 	}
-	d.out.held("Load balancer %s stayed, with the same %s", sandbox.ShortName(balancer.ARN), count(len(balancer.Listeners), "listener"))
+	d.out.passed("Load balancer %s stayed, with the same %s", sandbox.ShortName(balancer.ARN), count(len(balancer.Listeners), "listener"))
 	return nil
 }
 
-// checkNothingMoved lets the manager finish, then checks that AWS holds as much of each kind as it did before.
+// checkNothingMoved lets the manager finish, then checks that AWS has as much of each kind as it did before.
 func (d *demo) checkNothingMoved(ctx context.Context, before fakeaws.Inventory) error {
 	err := d.sandbox.Settle(ctx)
 	d.showCalls()
@@ -168,7 +168,7 @@ func (d *demo) checkNothingMoved(ctx context.Context, before fakeaws.Inventory) 
 		return err
 	}
 	if after := d.sandbox.AWS.Inventory(); after != before {
-		return fmt.Errorf("AWS held %v, and now holds %v", before, after)
+		return fmt.Errorf("AWS had %v, and now has %v", before, after)
 	}
 	return nil
 }
@@ -177,6 +177,6 @@ func (d *demo) poke(ctx context.Context, s *subject) error {
 	if err := d.sandbox.Management.Poke(ctx, s.awsCluster); err != nil {
 		return err
 	}
-	d.out.event("Annotated the AWSCluster, so that Ballast looks now and not at its next periodic check")
+	d.out.event("Annotated the AWSCluster, so that Ballast reconciles it now and not at its next periodic check")
 	return nil
 }

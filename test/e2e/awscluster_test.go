@@ -56,8 +56,8 @@ var _ = Describe("An AWSCluster", Ordered, Label("lifecycle"), func() {
 		}).Should(ContainElement(HaveField("Message", MatchRegexp("(?i)listener"))))
 	})
 
-	It("writes nothing to AWS or Kubernetes on an idle pass, even after a restart", func(ctx context.Context) {
-		c.expectIdlePass(ctx)
+	It("writes nothing to AWS or Kubernetes on an idle reconcile, even after a restart", func(ctx context.Context) {
+		c.expectIdleReconcile(ctx)
 
 		box.AWS.ResetCalls()
 		version := c.awsCluster(ctx).ResourceVersion
@@ -89,7 +89,7 @@ var _ = Describe("An AWSCluster", Ordered, Label("lifecycle"), func() {
 		Expect(elb.DescribeTargetGroups(ctx, &elbv2.DescribeTargetGroupsInput{
 			TargetGroupArns: []string{before.Listeners[infrav1.APIServerPort].TargetGroupARN},
 		})).To(HaveField("TargetGroups", ConsistOf(HaveField("HealthCheckIntervalSeconds", HaveValue(BeEquivalentTo(20))))))
-		c.expectIdlePass(ctx)
+		c.expectIdleReconcile(ctx)
 
 		Expect(patchSpec(ctx, c.awsCluster(ctx), `{"additionalTags": null, "controlPlaneLoadBalancer": {"additionalListeners": null}}`)).To(Succeed())
 		c.waitUntilReady(ctx)
@@ -156,7 +156,7 @@ var _ = Describe("A manager killed in the middle of a creation", func() {
 		}
 		c.waitUntilReady(ctx)
 		Expect(box.AWS.Inventory()).To(defaultLayout)
-		c.expectIdlePass(ctx)
+		c.expectIdleReconcile(ctx)
 
 		c.remove(ctx)
 		Expect(box.AWS.Inventory()).To(BeZero())

@@ -96,12 +96,12 @@ func (c testCluster) balancer(ctx context.Context) sandbox.LoadBalancer {
 	return balancer
 }
 
-func (c testCluster) expectIdlePass(ctx context.Context) {
+func (c testCluster) expectIdleReconcile(ctx context.Context) {
 	GinkgoHelper()
-	pass, err := box.RunPass(ctx, c.awsCluster(ctx))
+	reconcile, err := box.RunReconcile(ctx, c.awsCluster(ctx))
 	Expect(err).NotTo(HaveOccurred())
-	Expect(pass.Writes).To(BeEmpty())
-	Expect(pass.KubernetesWrites).To(BeZero())
+	Expect(reconcile.Writes).To(BeEmpty())
+	Expect(reconcile.KubernetesWrites).To(BeZero())
 }
 
 func patchSpec(ctx context.Context, object client.Object, spec string) error {

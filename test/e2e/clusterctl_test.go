@@ -79,7 +79,7 @@ var _ = Describe("A release installed by clusterctl", Ordered, func() {
 		classy.apply(ctx)
 		// Both writers of the AWSCluster get another turn: the topology controller, and Ballast.
 		Expect(in.Management.Poke(ctx, &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: classy.name, Name: classy.name}})).To(Succeed())
-		Expect(in.RunPass(ctx, awsCluster)).To(HaveField("KubernetesWrites", 0))
+		Expect(in.RunReconcile(ctx, awsCluster)).To(HaveField("KubernetesWrites", 0))
 		Consistently(ctx, classy.generations).WithTimeout(5 * time.Second).WithPolling(time.Second).Should(Equal(settled))
 		Expect(in.AWS.Writes()).To(BeEmpty())
 	})

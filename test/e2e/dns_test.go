@@ -62,7 +62,7 @@ func (c realCluster) addressRecord(zone string) route53types.ResourceRecordSet {
 	return records[0]
 }
 
-// machineAddresses returns the private addresses of the control-plane machines, as a record holds them.
+// machineAddresses returns the private addresses of the control-plane machines, as a record contains them.
 func (c realCluster) machineAddresses(ctx context.Context) (values []route53types.ResourceRecord) {
 	GinkgoHelper()
 	machines, err := c.Machines(ctx)
@@ -118,7 +118,7 @@ var _ = Describe("A cluster with its own DNS name", func() {
 	})
 
 	Describe("and no load balancer", Ordered, ContinueOnFailure, func() {
-		// Each outlasts a machine's shutdown, so a hold that left out either would fail requests.
+		// Each outlasts a machine's shutdown, so a drain that left out either would fail requests.
 		const ttl, recordSync = 8, 6 * time.Second
 		var c realCluster
 		var zone string
@@ -145,7 +145,7 @@ var _ = Describe("A cluster with its own DNS name", func() {
 				HaveField("TTL", new(int64(ttl))), HaveField("ResourceRecords", ConsistOf(c.machineAddresses(ctx)))))
 		})
 
-		It("does fail requests when machines are not held", func(ctx context.Context) {
+		It("does fail requests when machines are not drained", func(ctx context.Context) {
 			Expect(c.box.Manager.Start(ctx, "--drain-deadline=0")).To(Succeed())
 			Expect(c.rollUnderLoad(ctx).Fresh.Failures).NotTo(BeEmpty())
 			c.expectCleanDeletion(ctx)

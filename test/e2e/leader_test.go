@@ -70,8 +70,8 @@ var _ = Describe("Two managers with leader election", func() {
 			made[call.Action]++
 		}
 		Expect(made).To(And(HaveKeyWithValue("CreateVpc", 1), HaveKeyWithValue("CreateInternetGateway", 1),
-			HaveKeyWithValue("AllocateAddress", 3)), "no twin may be made, even for a moment")
-		c.expectIdlePass(ctx)
+			HaveKeyWithValue("AllocateAddress", 3)), "no duplicate may be made, even for a moment")
+		c.expectIdleReconcile(ctx)
 		expectCleanLog(leader)
 
 		c.remove(ctx)

@@ -42,7 +42,7 @@ spec:
       infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSMachinePool, name: workers}
 `
 
-// runMotoPool goes as far as moto does, which cannot refresh a group, hold an instance or delete a version.
+// runMotoPool goes as far as moto does, which cannot refresh a group, delay an instance's termination or delete a version.
 func (c testCluster) runMotoPool(ctx context.Context, config aws.Config, imageID string) {
 	compute, before := ec2.NewFromConfig(config), motoInventory(ctx, config)
 	objects, pool := manifestOf(motoPool, c, imageID), &expv1.AWSMachinePool{}

@@ -58,7 +58,7 @@ func (p pooled) live(ctx context.Context, other *sandbox.Cluster, otherManager *
 	p.AWS.ResetCalls()
 	p.moveTo(ctx, other, otherManager)
 	Expect(p.waitForNodes(ctx, 1, "m5.large")).To(Equal(last))
-	Expect(p.RunPass(ctx, p.awsPool(ctx, Default))).To(HaveField("KubernetesWrites", 0))
+	Expect(p.RunReconcile(ctx, p.awsPool(ctx, Default))).To(HaveField("KubernetesWrites", 0))
 	Expect(p.AWS.Writes()).To(BeEmpty())
 
 	By("deleting it")
@@ -201,7 +201,7 @@ func (p pooled) expectDrained(ctx context.Context, ids []string, change func()) 
 		}
 		return states
 	}
-	held := func(g Gomega) {
+	stillRunning := func(g Gomega) {
 		g.Expect(states()).To(HaveEach(ec2types.InstanceStateNameRunning), "an instance ended before its node was drained")
 		g.Expect(p.awsPool(ctx, g).Spec.ProviderIDList).To(ContainElements(ids))
 		g.Expect(p.owner(ctx, g).Spec.ProviderIDList).To(ContainElements(ids))
@@ -209,13 +209,13 @@ func (p pooled) expectDrained(ctx context.Context, ids []string, change func()) 
 
 	change()
 	Eventually(ctx, func(g Gomega) {
-		held(Default)
+		stillRunning(Default)
 		for _, pod := range pods {
 			g.Expect(workload.Get(ctx, client.ObjectKeyFromObject(pod), pod)).To(Succeed())
 			g.Expect(pod.DeletionTimestamp).NotTo(BeNil(), "Pod %s is not evicted", pod.Name)
 		}
 	}).WithPolling(500 * time.Millisecond).Should(Succeed())
-	Consistently(ctx, held).WithTimeout(8 * time.Second).WithPolling(time.Second).Should(Succeed())
+	Consistently(ctx, stillRunning).WithTimeout(8 * time.Second).WithPolling(time.Second).Should(Succeed())
 	for _, pod := range pods {
 		Expect(workload.Delete(ctx, pod, client.GracePeriodSeconds(0))).To(Succeed())
 	}

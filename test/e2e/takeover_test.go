@@ -42,8 +42,8 @@ var _ = Describe("A takeover", Label("ci"), func() {
 		start, traffic := time.Now(), orFail(c.StartTraffic(ctx))
 		defer traffic.Stop()
 
-		By("looking first")
-		c.lookFirst(ctx)
+		By("starting with a dry run")
+		c.dryRun(ctx)
 		By("being refused while CAPA runs, or while something would be lost")
 		c.clearObstacles(ctx)
 		Expect(c.box.AWS.Writes()).To(BeEmpty())
@@ -111,7 +111,7 @@ func (c *switchedCluster) tool(ctx context.Context, exitCode int, args ...string
 	return string(output)
 }
 
-func (c *switchedCluster) lookFirst(ctx context.Context) {
+func (c *switchedCluster) dryRun(ctx context.Context) {
 	GinkgoHelper()
 	policy := `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"ec2:*","Resource":"*"}]}`
 	Expect(os.WriteFile(filepath.Join(c.box.Dir, "present.json"), []byte(policy), 0o600)).To(Succeed())

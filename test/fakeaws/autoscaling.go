@@ -24,7 +24,7 @@ var scalingService = &service{
 
 type scalingGroup struct {
 	meta
-	// settings holds what an update can change.
+	// settings contains what an update can change.
 	settings  types.AutoScalingGroup
 	members   []*member
 	hooks     map[string]types.LifecycleHook
@@ -33,8 +33,8 @@ type scalingGroup struct {
 	refreshes  []*refresh
 	activities []types.Activity
 	deleting   bool
-	// stirred is true while a look at the group is due, and paused while a failed launch is not tried again.
-	stirred, paused bool
+	// balanceDue is true while balance is scheduled, and paused while a failed launch is not tried again.
+	balanceDue, paused bool
 }
 
 func (a scalingAPI) group(name *string) (*scalingGroup, error) {
@@ -50,7 +50,7 @@ func (a scalingAPI) group(name *string) (*scalingGroup, error) {
 func (a scalingAPI) change(name *string, edit func(*scalingGroup) error) error {
 	g, err := a.group(name)
 	if err == nil {
-		a.stir(g)
+		a.scheduleBalance(g)
 		err = edit(g)
 	}
 	return err
@@ -115,7 +115,7 @@ func (a scalingAPI) CreateAutoScalingGroup(in *autoscaling.CreateAutoScalingGrou
 		return nil, err
 	}
 	g.id = a.arn("autoscaling", "autoScalingGroup:"+a.nextHex("asg")+":autoScalingGroupName/"+name)
-	a.stir(a.scalingGroups.add(a.request, g))
+	a.scheduleBalance(a.scalingGroups.add(a.request, g))
 	return &autoscaling.CreateAutoScalingGroupOutput{}, nil
 }
 

@@ -14,32 +14,32 @@ const (
 	terminating = "autoscaling:EC2_INSTANCE_TERMINATING"
 )
 
-// hold starts a transition, which each of its hooks holds up until it is completed or times out.
-func (r *region) hold(g *scalingGroup, m *member, transition string) {
-	holds := map[string]bool{}
-	if m.lifecycle, m.holds = types.LifecycleStatePendingWait, holds; transition == terminating {
+// startTransition starts a transition, which each of its hooks blocks until the hook is completed or times out.
+func (r *region) startTransition(g *scalingGroup, m *member, transition string) {
+	pending := map[string]bool{}
+	if m.lifecycle, m.pendingHooks = types.LifecycleStatePendingWait, pending; transition == terminating {
 		m.lifecycle = types.LifecycleStateTerminatingWait
 	}
 	for _, name := range sortedKeys(g.hooks) {
 		if hook := g.hooks[name]; *hook.LifecycleTransition == transition {
-			holds[name] = true
+			pending[name] = true
 			r.srv.after(time.Duration(*hook.HeartbeatTimeout)*time.Second, func() {
-				if holds[name] && m.holds[name] {
+				if pending[name] && m.pendingHooks[name] {
 					r.complete(m, name, *hook.DefaultResult)
 				}
 			})
 		}
 	}
-	r.stir(g)
+	r.scheduleBalance(g)
 }
 
 func (r *region) complete(m *member, hook, result string) {
-	delete(m.holds, hook)
-	if r.stir(m.group); result != "ABANDON" {
+	delete(m.pendingHooks, hook)
+	if r.scheduleBalance(m.group); result != "ABANDON" {
 		return
 	}
-	if clear(m.holds); m.stays() {
-		r.hold(m.group, m, terminating)
+	if clear(m.pendingHooks); m.stays() {
+		r.startTransition(m.group, m, terminating)
 	}
 }
 
@@ -69,7 +69,7 @@ func (a scalingAPI) DescribeLifecycleHooks(in *autoscaling.DescribeLifecycleHook
 	return &autoscaling.DescribeLifecycleHooksOutput{LifecycleHooks: convert(sortedKeys(g.hooks), func(name string) types.LifecycleHook { return g.hooks[name] })}, nil
 }
 
-// DeleteLifecycleHook abandons the launches that the hook holds, and lets the terminations go on.
+// DeleteLifecycleHook abandons the launches that the hook blocks, and lets the terminations go on.
 func (a scalingAPI) DeleteLifecycleHook(in *autoscaling.DeleteLifecycleHookInput) (*autoscaling.DeleteLifecycleHookOutput, error) {
 	name := aws.ToString(in.LifecycleHookName)
 	return &autoscaling.DeleteLifecycleHookOutput{}, a.change(in.AutoScalingGroupName, func(g *scalingGroup) error {
@@ -78,7 +78,7 @@ func (a scalingAPI) DeleteLifecycleHook(in *autoscaling.DeleteLifecycleHookInput
 		}
 		delete(g.hooks, name)
 		for _, m := range g.members {
-			if m.holds[name] {
+			if m.pendingHooks[name] {
 				a.complete(m, name, map[bool]string{true: "ABANDON", false: "CONTINUE"}[m.stays()])
 			}
 		}
@@ -88,7 +88,7 @@ func (a scalingAPI) DeleteLifecycleHook(in *autoscaling.DeleteLifecycleHookInput
 
 func (a scalingAPI) CompleteLifecycleAction(in *autoscaling.CompleteLifecycleActionInput) (*autoscaling.CompleteLifecycleActionOutput, error) {
 	m, err := a.member(in.InstanceId)
-	if err != nil || m.group.name != aws.ToString(in.AutoScalingGroupName) || !m.holds[aws.ToString(in.LifecycleHookName)] {
+	if err != nil || m.group.name != aws.ToString(in.AutoScalingGroupName) || !m.pendingHooks[aws.ToString(in.LifecycleHookName)] {
 		return nil, invalid("No active Lifecycle Action found with instance ID %s", aws.ToString(in.InstanceId))
 	}
 	a.complete(m, *in.LifecycleHookName, aws.ToString(in.LifecycleActionResult))

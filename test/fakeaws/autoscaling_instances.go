@@ -21,8 +21,8 @@ type member struct {
 	*instance
 	lifecycle types.LifecycleState
 	from      types.LaunchTemplateSpecification
-	// holds are the hooks that have yet to let it go on.
-	holds map[string]bool
+	// pendingHooks are the hooks that have yet to let it go on.
+	pendingHooks map[string]bool
 }
 
 func (m *member) stays() bool { return !strings.HasPrefix(string(m.lifecycle), "Terminat") }
@@ -38,12 +38,12 @@ func (g *scalingGroup) staying() []*member {
 	return slices.DeleteFunc(slices.Clone(g.members), func(m *member) bool { return !m.stays() })
 }
 
-// stir has the group looked at once the present call is answered.
-func (r *region) stir(g *scalingGroup) {
-	if !g.stirred {
-		g.stirred = true
+// scheduleBalance runs balance once the present call is answered.
+func (r *region) scheduleBalance(g *scalingGroup) {
+	if !g.balanceDue {
+		g.balanceDue = true
 		r.srv.after(0, func() {
-			g.stirred = false
+			g.balanceDue = false
 			r.balance(g)
 		})
 	}
@@ -64,13 +64,13 @@ func (r *region) balance(g *scalingGroup) {
 	r.advanceRefresh(g)
 	staying := g.staying()
 	for i := 0; i < len(staying)-int(*g.settings.DesiredCapacity) && !g.suspended["Terminate"]; i++ {
-		r.hold(g, staying[i], terminating)
+		r.startTransition(g, staying[i], terminating)
 	}
 	for i := len(staying); i < int(*g.settings.DesiredCapacity) && !g.suspended["Launch"] && !g.paused; i++ {
 		activity := types.Activity{ActivityId: new(r.nextHex("activity")), AutoScalingGroupName: &g.name, StartTime: new(r.srv.now), StatusCode: types.ScalingActivityStatusCodeSuccessful}
 		if err := r.launchInto(g); err != nil {
 			activity.StatusCode, activity.StatusMessage, g.paused = types.ScalingActivityStatusCodeFailed, new(err.Error()), true
-			r.srv.after(relaunchPause, func() { g.paused = false; r.stir(g) })
+			r.srv.after(relaunchPause, func() { g.paused = false; r.scheduleBalance(g) })
 		}
 		g.activities = slices.Insert(g.activities[:min(len(g.activities), 9)], 0, activity)
 	}
@@ -78,12 +78,12 @@ func (r *region) balance(g *scalingGroup) {
 
 func (r *region) moveAlong(g *scalingGroup, m *member) {
 	switch {
-	case g.deleting || m.ending() || m.lifecycle == types.LifecycleStateTerminatingWait && len(m.holds) == 0:
-		m.lifecycle, m.holds = types.LifecycleStateTerminatingProceed, nil
+	case g.deleting || m.ending() || m.lifecycle == types.LifecycleStateTerminatingWait && len(m.pendingHooks) == 0:
+		m.lifecycle, m.pendingHooks = types.LifecycleStateTerminatingProceed, nil
 		r.terminate(m.instance, userShutdown())
 	case m.lifecycle == types.LifecycleStatePending && m.state == ec2types.InstanceStateNameRunning:
-		r.hold(g, m, launching)
-	case m.lifecycle == types.LifecycleStatePendingWait && len(m.holds) == 0:
+		r.startTransition(g, m, launching)
+	case m.lifecycle == types.LifecycleStatePendingWait && len(m.pendingHooks) == 0:
 		m.lifecycle = types.LifecycleStateInService
 	}
 }
@@ -141,7 +141,7 @@ func (a scalingAPI) TerminateInstanceInAutoScalingGroup(in *autoscaling.Terminat
 	case shrink:
 		s.DesiredCapacity = new(*s.DesiredCapacity - 1)
 	}
-	a.hold(m.group, m, terminating)
+	a.startTransition(m.group, m, terminating)
 	return &autoscaling.TerminateInstanceInAutoScalingGroupOutput{}, nil
 }
 

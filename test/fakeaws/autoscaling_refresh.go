@@ -43,7 +43,7 @@ func (r *region) advanceRefresh(g *scalingGroup) {
 	}
 	batch := min(len(f.remaining), max(1, capacity*int(100-valueOr(f.Preferences.MinHealthyPercentage, 90))/100))
 	for _, m := range f.remaining[:batch] {
-		r.hold(g, m, terminating)
+		r.startTransition(g, m, terminating)
 	}
 	f.remaining = f.remaining[batch:]
 	r.watchRefresh(g, f)

@@ -30,7 +30,7 @@ var _ = Describe("An Auto Scaling group", func() {
 		return asgc.CreateAutoScalingGroup(ctx, &autoscaling.CreateAutoScalingGroupInput{
 			AutoScalingGroupName: name, MinSize: aws.Int32(1), MaxSize: aws.Int32(2), VPCZoneIdentifier: &subs[0], Tags: []types.Tag{{Key: new("a"), Value: new("b")}},
 			LaunchTemplate:                 &types.LaunchTemplateSpecification{LaunchTemplateId: template, Version: new("$Latest")},
-			LifecycleHookSpecificationList: []types.LifecycleHookSpecification{{LifecycleHookName: new("hold"), LifecycleTransition: new(terminating), HeartbeatTimeout: aws.Int32(60)}},
+			LifecycleHookSpecificationList: []types.LifecycleHookSpecification{{LifecycleHookName: new("wait"), LifecycleTransition: new(terminating), HeartbeatTimeout: aws.Int32(60)}},
 		})
 	}
 	refresh := func() (*autoscaling.StartInstanceRefreshOutput, error) {
@@ -42,7 +42,7 @@ var _ = Describe("An Auto Scaling group", func() {
 		must(create())
 	})
 
-	It("is made once, and holds an instance that leaves until its hook times out", func() {
+	It("is made once, and keeps an instance that leaves until its hook times out", func() {
 		Expect(code(create())).To(Equal("AlreadyExists"))
 		Expect(must(asgc.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: name})).LifecycleHooks).To(HaveLen(1))
 		must(refresh())

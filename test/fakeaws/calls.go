@@ -15,7 +15,7 @@ type Call struct {
 	// Write says that the action changes state, whether or not this call succeeded.
 	Write     bool
 	ErrorCode string
-	// Resources holds the ids and ARNs that the call created, then those that it named.
+	// Resources contains the ids and ARNs that the call created, then those that it named.
 	Resources []string
 	At        time.Time
 }

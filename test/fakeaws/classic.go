@@ -27,7 +27,7 @@ type classicBalancer struct {
 	meta
 	dnsName, scheme string
 	groups          []*securityGroup
-	// interfaces holds one for each subnet.
+	// interfaces contains one for each subnet.
 	interfaces []*networkInterface
 	listeners  []types.Listener
 	check      types.HealthCheck

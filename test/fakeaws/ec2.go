@@ -81,7 +81,7 @@ var ec2Service = &service{
 	},
 }
 
-// ec2NotFound holds the error code for each id prefix.
+// ec2NotFound contains the error code for each id prefix.
 var ec2NotFound = map[string]string{
 	"vpc":      "InvalidVpcID.NotFound",
 	"subnet":   "InvalidSubnetID.NotFound",
@@ -158,7 +158,7 @@ func once[T resource](r *request, token *string, input any, create func() (T, er
 	return onceIn(r, "", token, input, create)
 }
 
-// onceIn is once for a token that holds in one zone only.
+// onceIn is once for a token that is valid in one zone only.
 func onceIn[T resource](r *request, zone string, token *string, input any, create func() (T, error)) (T, error) {
 	var none T
 	if aws.ToString(token) == "" {

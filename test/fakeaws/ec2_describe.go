@@ -64,7 +64,7 @@ func describe[T resource](r *request, t *table[T], known fields[T], sel selectio
 	return convert(ids, func(id string) T { return t.items[id] }), next, nil
 }
 
-// candidates returns the shortest sorted list of ids that the index knows to hold every match.
+// candidates returns the shortest sorted list of ids that the index knows to contain every match.
 func (t *table[T]) candidates(filters []filter[T]) []string {
 	best := t.index[indexKey{}]
 	for _, f := range filters {

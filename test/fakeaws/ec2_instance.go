@@ -211,7 +211,7 @@ func withMetadata(old types.InstanceMetadataOptionsResponse, tags map[string]str
 		return old, fail("InvalidParameterValue", "HttpPutResponseHopLimit must be between 1 and 64")
 	}
 	if result.InstanceMetadataTags == "enabled" && slices.ContainsFunc(sortedKeys(tags), func(key string) bool { return strings.ContainsAny(key, "/ ") }) {
-		return old, fail("InvalidParameterValue", "Tag keys cannot hold / or spaces while tags are in the instance's metadata")
+		return old, fail("InvalidParameterValue", "Tag keys cannot contain / or spaces while tags are in the instance's metadata")
 	}
 	return result, nil
 }

@@ -72,7 +72,7 @@ func stateReason(code, text string) *types.StateReason {
 
 func (r *region) enter(i *instance, state types.InstanceStateName) {
 	if i.state = state; i.group != nil {
-		r.stir(i.group)
+		r.scheduleBalance(i.group)
 	}
 	for _, observe := range r.srv.instanceObservers {
 		observe(r.snapshot(i))
@@ -102,7 +102,7 @@ func (r *region) terminate(i *instance, reason *types.StateReason) {
 	})
 }
 
-// release gives up what a terminated instance held.
+// release frees what a terminated instance used.
 func (r *region) release(i *instance) {
 	for _, n := range i.interfaces {
 		if n.instance = nil; n.deleteOnTermination {

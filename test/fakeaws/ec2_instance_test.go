@@ -50,7 +50,7 @@ var _ = Describe("Instances", func() {
 		Expect(code(ec2c.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}}))).To(Equal("InvalidInstanceID.NotFound"))
 	})
 
-	It("echoes a launch, and holds its network until it has terminated", func() {
+	It("echoes a launch, and keeps its network in use until it has terminated", func() {
 		start(Options{Delays: Delays{InstancePending: time.Minute, InstanceShutdown: time.Minute}})
 		var states []types.InstanceStateName
 		fake.OnInstance(func(i Instance) { states = append(states, i.State) })

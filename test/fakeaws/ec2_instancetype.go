@@ -15,7 +15,7 @@ var (
 	// mebibytesPerCPU is by family, and burstableMemory by size.
 	mebibytesPerCPU = map[string]int64{"c": 2048, "m": 4096, "t": 4096, "g": 4096, "r": 8192}
 	burstableMemory = map[string]int64{"nano": 512, "micro": 1024, "small": 2048, "medium": 4096}
-	// gpus holds the only types of the g family that the fake knows.
+	// gpus contains the only types of the g family that the fake knows.
 	gpus = map[types.InstanceType]struct {
 		model string
 		count int32

@@ -12,7 +12,7 @@ import (
 
 const maxUserData = 16 << 10
 
-// launchTags holds the tags of a launch for each kind of resource that it makes.
+// launchTags contains the tags of a launch for each kind of resource that it makes.
 type launchTags map[types.ResourceType]map[string]string
 
 func (e ec2API) RunInstances(in *ec2.RunInstancesInput) (*ec2.RunInstancesOutput, error) {

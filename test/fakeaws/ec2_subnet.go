@@ -54,7 +54,7 @@ func (e ec2API) CreateSubnet(in *ec2.CreateSubnetInput) (*ec2.CreateSubnetOutput
 	if at < 0 {
 		return nil, fail("InvalidParameterValue", "Value (%s) for parameter availabilityZone is invalid", wanted)
 	}
-	if !v.holds(cidr) {
+	if !v.contains(cidr) {
 		return nil, fail("InvalidSubnet.Range", "The CIDR '%s' is invalid", cidr)
 	}
 	if slices.ContainsFunc(e.subnets.inVPC(v.id), func(s *subnet) bool { return s.cidr.Overlaps(cidr) }) {

@@ -36,7 +36,7 @@ var _ = Describe("EC2", func() {
 	It("doubles a VPC whose reply is lost, then meets the quota and the throttle", func() {
 		fake.ResetCalls()
 		fault := fake.Inject(Fault{Action: "CreateVpc", Times: 1, Applied: true})
-		id := newVPC("twin")
+		id := newVPC("duplicate")
 		Expect(fault.Hits()).To(Equal(1))
 		Expect(fake.Writes()).To(HaveExactElements(HaveField("ErrorCode", "InternalError"), HaveField("Resources", []string{*id})))
 		Expect(fake.Inventory().String()).To(Equal("VPCs=3 Subnets=2 InternetGateways=1"))

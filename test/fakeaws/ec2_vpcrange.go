@@ -31,7 +31,7 @@ func (v *vpc) ranges() []netip.Prefix {
 	return ranges
 }
 
-func (v *vpc) holds(cidr netip.Prefix) bool {
+func (v *vpc) contains(cidr netip.Prefix) bool {
 	return slices.ContainsFunc(v.ranges(), func(r netip.Prefix) bool { return r.Contains(cidr.Addr()) && r.Bits() <= cidr.Bits() })
 }
 

@@ -63,7 +63,7 @@ func (c healthCheck) validate() error {
 	case c.port != trafficPort && !number(0, 1, 65535).accepts(c.port):
 		return invalid("Health check port '%s' must be %s or between 1 and 65535", c.port, trafficPort)
 	case isHTTP(c.protocol) && (!strings.HasPrefix(c.path, "/") || len(c.path) > 1024 || strings.ContainsAny(c.path, " \t\r\n")):
-		return invalid("Health check path '%s' must begin with '/', hold no spaces and be at most 1024 characters", c.path)
+		return invalid("Health check path '%s' must begin with '/', contain no spaces and be at most 1024 characters", c.path)
 	case isHTTP(c.protocol) && !matcherOK:
 		return invalid("Health check matcher '%s' must list codes or ranges from 200 to 599", c.matcher)
 	}

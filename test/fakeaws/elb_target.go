@@ -29,9 +29,9 @@ type target struct {
 	trustedUntil time.Time
 	// draining is set from deregistration on, and withdrawn once new connections have stopped.
 	draining, withdrawn bool
-	// epoch grows with each registration and deregistration, which voids the timers of the one before.
-	epoch int
-	flows flows
+	// generation grows with each registration and deregistration, which voids the timers of the one before.
+	generation int
+	flows      flows
 }
 
 func (tg *targetGroup) find(key targetKey) *target {
@@ -87,7 +87,7 @@ func (e elbAPI) RegisterTargets(in *elbv2.RegisterTargetsInput) (*elbv2.Register
 		} else if !t.draining {
 			continue
 		}
-		*t = target{targetKey: key, health: types.TargetHealthStateEnumInitial, epoch: t.epoch + 1, flows: t.flows}
+		*t = target{targetKey: key, health: types.TargetHealthStateEnumInitial, generation: t.generation + 1, flows: t.flows}
 		e.srv.after(e.srv.opts.Delays.TargetRegister, t.unlessChanged(func() {
 			t.registered = true
 			if e.srv.opts.Forward {
@@ -115,9 +115,9 @@ func (e elbAPI) checkRunning(tg *targetGroup, keys []targetKey) error {
 
 // unlessChanged voids run if the target is registered or deregistered first.
 func (t *target) unlessChanged(run func()) func() {
-	epoch := t.epoch
+	generation := t.generation
 	return func() {
-		if t.epoch == epoch {
+		if t.generation == generation {
 			run()
 		}
 	}
@@ -141,7 +141,7 @@ func (e elbAPI) DeregisterTargets(in *elbv2.DeregisterTargetsInput) (*elbv2.Dere
 
 func (s *Server) drain(tg *targetGroup, t *target) {
 	t.draining = true
-	t.epoch++
+	t.generation++
 	delay := s.opts.Delays.scaled(tg.seconds(deregistrationDelay))
 	if tg.balancer() == nil {
 		delay = 0

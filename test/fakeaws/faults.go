@@ -18,7 +18,7 @@ type Fault struct {
 	Status int
 	// Times is how many calls fail; zero means all until ClearFaults.
 	Times int
-	// Skip lets this many matches pass first.
+	// Skip lets this many matches succeed first.
 	Skip int
 	// Applied does the call's work and loses only its reply.
 	Applied bool

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 )
 
-// flows holds forwarded connections by their client side, each with the function that cuts it.
+// flows contains forwarded connections by their client side, each with the function that cuts it.
 type flows map[net.Conn]context.CancelFunc
 
 func (f flows) cut() {

@@ -13,12 +13,12 @@ import (
 	"time"
 )
 
-// claimPort is bound, for UDP, on each address in use, so that fakes in other processes pass over that address.
+// claimPort is bound, for UDP, on each address in use, so that fakes in other processes skip that address.
 const claimPort = 26443
 
 // nextLoopback hands out an address for an instance or a load balancer's node, claiming it if that will listen.
 func (s *Server) nextLoopback(listen bool) (netip.Addr, io.Closer) {
-	// The bound is for a program that holds claimPort on every address.
+	// The bound is for a program that binds claimPort on every address.
 	for tries := 1; ; tries++ {
 		s.lastAddress = s.lastAddress.Next()
 		if !listen {

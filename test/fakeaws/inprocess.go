@@ -147,7 +147,7 @@ func (k *keptReply) Encode(_, _ string, output any) wire.Reply {
 func (k *keptReply) EncodeError(requestID string, failure *wire.Error) wire.Reply {
 	status := k.Protocol.EncodeError(requestID, failure).Status
 	cause := &smithy.GenericAPIError{Code: failure.Code, Message: failure.Message}
-	if strings.HasPrefix(k.action, "Head") { // The reply has no body to hold the code.
+	if strings.HasPrefix(k.action, "Head") { // The reply has no body to carry the code.
 		cause.Message = http.StatusText(status)
 		cause.Code = strings.ReplaceAll(cause.Message, " ", "")
 	}

@@ -29,7 +29,7 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// Delays says how long AWS's slow steps take. A step keeps the delay that held when it began.
+// Delays says how long AWS's slow steps take. A step keeps the delay that was set when it began.
 type Delays struct {
 	// LoadBalancer is the time from provisioning to active.
 	LoadBalancer         time.Duration
@@ -111,7 +111,7 @@ type Quirks struct {
 	// BatchErrorsAsList sends InvalidChangeBatch, over HTTP, with a list of messages instead of one. The SDK then keeps
 	// them in the error's Messages, and out of its text.
 	BatchErrorsAsList bool
-	// LagWrites makes ReadLag hold for every EC2 call that names a new resource.
+	// LagWrites makes ReadLag apply to every EC2 call that names a new resource.
 	LagWrites bool
 	// TokenLifetime is how long client tokens are remembered; zero means for ever.
 	TokenLifetime time.Duration

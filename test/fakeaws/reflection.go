@@ -7,7 +7,7 @@ import (
 
 type methodKey struct{ service, action string }
 
-// methods holds every service's calls, since looking one up by name costs more than most calls do.
+// methods contains every service's calls, since looking one up by name costs more than most calls do.
 var methods = sync.OnceValue(func() map[methodKey]reflect.Method {
 	all := map[methodKey]reflect.Method{}
 	for _, svc := range services {

@@ -12,14 +12,14 @@ import (
 // scope names one account's part of one region.
 type scope struct{ account, name string }
 
-// region holds a scope's state.
+// region contains a scope's state.
 type region struct {
 	scope
 	srv      *Server
 	serials  map[string]int
 	limiters map[string]*rate.Limiter
 	tokens   map[string]clientToken
-	// resources holds everything that can be tagged, by id or ARN.
+	// resources contains everything that can be tagged, by id or ARN.
 	resources map[string]*meta
 
 	vpcs         *table[*vpc]

@@ -80,7 +80,7 @@ func (s *Server) balancerBehind(host string) *loadBalancer {
 	return s.balancerNamed(name)
 }
 
-// servedSet looks in the most specific zone that serves the name.
+// servedSet searches the most specific zone that serves the name.
 func (s *Server) servedSet(name string) (zone *hostedZone, set *recordSet) {
 	for _, id := range sortedKeys(s.hostedZones) {
 		z := s.hostedZones[id]

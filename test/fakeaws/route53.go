@@ -36,7 +36,7 @@ type hostedZone struct {
 	vpcs              []types.VPC
 	// records is what the API shows, and served what DNS answers. Both are sorted, and are replaced, never edited.
 	records, served []recordSet
-	// version counts the changes to records, and servedVersion is the one that served holds.
+	// version counts the changes to records, and servedVersion is the one that served contains.
 	version, servedVersion int
 }
 
@@ -71,7 +71,7 @@ func (s *Server) AssociateVPC(zoneID, region, vpcID string) (err error) {
 }
 
 // Records returns a zone's record sets in Route 53's order, in sync or not, without the zone's own SOA and NS.
-// It panics if there is no such zone, so that a wrong id cannot pass for an empty zone.
+// It panics if there is no such zone, so that a wrong id cannot be taken for an empty zone.
 func (s *Server) Records(zoneID string) (sets []types.ResourceRecordSet) {
 	s.locked(func() {
 		z := s.hostedZones[zoneID]

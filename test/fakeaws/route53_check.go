@@ -20,7 +20,7 @@ var (
 	textEscape  = regexp.MustCompile(octalEscape.String() + `|\\.`)
 )
 
-// checkBatch refuses what is wrong whatever the zone holds.
+// checkBatch refuses what is wrong whatever the zone contains.
 func checkBatch(changes []types.Change) error {
 	if len(changes) == 0 {
 		return fail("InvalidInput", "Invalid XML ; The content of element 'Changes' is not complete")

@@ -28,7 +28,7 @@ type s3Bucket struct {
 	tags      []types.Tag
 	policy    string
 	versioned bool
-	// objects holds every version, by key and then oldest first.
+	// objects contains every version, by key and then oldest first.
 	objects []*s3Object
 }
 

@@ -20,7 +20,7 @@ type resource interface{ base() *meta }
 
 func (m *meta) base() *meta { return m }
 
-// indexKey is a filter's name and value; the zero key holds every id.
+// indexKey is a filter's name and value; the zero key contains every id.
 type indexKey struct{ filter, value string }
 
 // index keeps sorted ids for the selective filters, so that reading one cluster does not scan the others.
@@ -58,7 +58,7 @@ func (m *meta) update(change func()) {
 	m.link()
 }
 
-// table holds a region's resources of one kind.
+// table contains a region's resources of one kind.
 type table[T resource] struct {
 	region *region
 	kind   string

@@ -11,7 +11,7 @@ type timer struct {
 	run func()
 }
 
-// timers holds pending state changes, earliest first.
+// timers are pending state changes, earliest first.
 type timers []timer
 
 // after schedules a state change. Even with no delay, the reply to the current call still shows the earlier state.

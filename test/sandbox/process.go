@@ -131,7 +131,7 @@ func (p *process) logTail() string {
 	return p.log + " ends with:\n" + strings.Join(lines[max(0, len(lines)-5):], "\n")
 }
 
-// promisedPorts holds the ports already handed out, which the system may offer again until their program binds them.
+// promisedPorts contains the ports already handed out, which the system may offer again until their program binds them.
 var promisedPorts sync.Map
 
 // freePorts fills each argument with an unused loopback port.

@@ -24,7 +24,7 @@ const (
 // Tally is what one client has seen.
 type Tally struct {
 	Sent int
-	// Failures holds the time and the error of each request that failed.
+	// Failures contains the time and the error of each request that failed.
 	Failures []string
 }
 

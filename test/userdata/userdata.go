@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 )
 
-// Resolve returns the bootstrap data that user data holds or leads to. The user data is not in base64. As on an
+// Resolve returns the bootstrap data that user data contains or leads to. The user data is not in base64. As on an
 // instance, secrets and parameters are deleted once read, so a second call for them fails.
 func Resolve(ctx context.Context, config aws.Config, userData []byte) ([]byte, error) {
 	if bytes.HasPrefix(userData, []byte{0x1f, 0x8b}) {

@@ -21,7 +21,7 @@ const (
 
 var programs = []string{"kube-apiserver", "etcd", "kubectl"}
 
-// Ensure returns a folder that holds kube-apiserver, etcd and kubectl: KUBEBUILDER_ASSETS if that is set, or else one
+// Ensure returns a folder that contains kube-apiserver, etcd and kubectl: KUBEBUILDER_ASSETS if that is set, or else one
 // in the user's cache, filled on first use. Several processes may call it at once.
 func Ensure(ctx context.Context, progress io.Writer) (string, error) {
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {

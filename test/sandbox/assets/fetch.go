@@ -37,7 +37,7 @@ func fetch(ctx context.Context, cache string, progress io.Writer) (string, error
 	}
 	failures = append(failures, fmt.Errorf("envtest: %w", err))
 	return "", fmt.Errorf("cannot fetch kube-apiserver, etcd and kubectl; install micromamba, "+
-		"or set KUBEBUILDER_ASSETS to a folder that holds them:\n%w", errors.Join(failures...))
+		"or set KUBEBUILDER_ASSETS to a folder that contains them:\n%w", errors.Join(failures...))
 }
 
 func fromConda(ctx context.Context, installer, prefix string) (string, error) {

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// DataDir is the folder, under a machine's own, that holds etcd's data.
+// DataDir is the folder, under a machine's own, that contains etcd's data.
 const DataDir = "etcd-data"
 
 const (

@@ -13,7 +13,7 @@ type Query struct {
 	Version   string
 	Namespace string
 	EC2       bool
-	// Inputs and Outputs hold the wire names that do not follow from the Go names.
+	// Inputs and Outputs have the wire names that do not follow from the Go names.
 	Inputs, Outputs Aliases
 }
 
