@@ -19,6 +19,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/kube"
@@ -46,8 +47,8 @@ func (p provisioner) inMemory(objects []client.Object) client.Client {
 	builder := fake.NewClientBuilder().WithScheme(p.scheme).WithObjects(objects...).
 		WithObjectTracker(clienttesting.NewObjectTracker(p.scheme, serializer.NewCodecFactory(p.scheme).UniversalDecoder())).
 		WithStatusSubresource(&infrav1.AWSCluster{}, &infrav1.AWSMachine{})
-	for _, kind := range controllers.IndexedKinds() {
-		builder.WithIndex(kind, controllers.ClusterNameIndex, controllers.IndexByCluster)
+	for _, kind := range reconciler.IndexedKinds() {
+		builder.WithIndex(kind, reconciler.ClusterNameIndex, reconciler.IndexByCluster)
 	}
 	return builder.Build()
 }

@@ -24,10 +24,8 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/config/crd"
-	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/pkg/cloud"
-	"example.com/ballast/v3/pkg/cluster"
-	"example.com/ballast/v3/pkg/machine"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/test/sandbox"
 )
@@ -249,13 +247,13 @@ func (c *switchedCluster) storeAsCAPA(ctx context.Context, built *infrav1.AWSClu
 	}
 	awsCluster := referToAWS("AWSCluster", exampleKey.Name)
 	setStatus(awsCluster, `"failureDomains":{"us-east-1a":{"controlPlane":true},"us-east-1b":{"controlPlane":true}},`)
-	c.patch(ctx, awsCluster, mergePatchOf(dropAnnotation, cluster.AppliedTagsAnnotation))
+	c.patch(ctx, awsCluster, mergePatchOf(dropAnnotation, annotation.AppliedTagKeys.Name))
 	c.patch(ctx, awsCluster, mergePatchOf(`{"spec":{"network":{"subnets":%s}}}`, orFail(json.Marshal(built.Status.NetworkStatus.Subnets))))
 	for _, m := range orFail(c.Machines(ctx)) {
 		awsMachine := referToAWS("AWSMachine", m.Spec.InfrastructureRef.Name)
 		setStatus(awsMachine, "")
-		c.patch(ctx, awsMachine, mergePatchOf(dropAnnotation, machine.LaunchAnnotation))
-		c.patch(ctx, &m, mergePatchOf(dropAnnotation, controllers.DrainHook))
+		c.patch(ctx, awsMachine, mergePatchOf(dropAnnotation, annotation.Launch.Name))
+		c.patch(ctx, &m, mergePatchOf(dropAnnotation, annotation.DrainHook.Name))
 	}
 	c.patch(ctx, referToAWS("AWSMachineTemplate", "demo-control-plane"), mergePatchOf(`{"metadata":{"managedFields":[{"manager":"gitops",
 		"operation":"Apply","apiVersion":"infrastructure.cluster.x-k8s.io/v1beta1","fieldsType":"FieldsV1","fieldsV1":{"f:spec":{"f:template":{}}}}]}}`))

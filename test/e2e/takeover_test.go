@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/sandbox"
 )
@@ -203,7 +203,7 @@ func (c *switchedCluster) expectTakenOver(ctx context.Context) {
 			HaveField("Status", metav1.ConditionTrue), HaveField("ObservedGeneration", awsCluster.Generation))))
 		g.Expect(meta.IsStatusConditionTrue(awsCluster.Status.Conditions, infrav1.TagsReadyCondition)).To(BeTrue())
 		g.Expect(cluster.Status.FailureDomains).To(HaveLen(2))
-		g.Expect(c.Machines(ctx)).To(HaveEach(HaveField("Annotations", HaveKey(controllers.DrainHook))))
+		g.Expect(c.Machines(ctx)).To(HaveEach(HaveField("Annotations", HaveKey(annotation.DrainHook.Name))))
 	}).Should(Succeed())
 	Expect(c.box.Settle(ctx)).To(Succeed())
 	c.tool(ctx, 0, "plan", "--all-namespaces")
@@ -214,7 +214,7 @@ func (c *switchedCluster) expectCAPAsForm(ctx context.Context) {
 	for _, name := range c.crds {
 		Expect(c.fetch(ctx, referToCRD(name)).GetLabels()).To(And(HaveKey("cluster.x-k8s.io/v1beta1"), Not(HaveKey("cluster.x-k8s.io/v1beta2"))))
 	}
-	Expect(c.Machines(ctx)).To(HaveEach(HaveField("Annotations", Not(HaveKey(controllers.DrainHook)))))
+	Expect(c.Machines(ctx)).To(HaveEach(HaveField("Annotations", Not(HaveKey(annotation.DrainHook.Name)))))
 	awsCluster := c.fetch(ctx, referToAWS("AWSCluster", exampleKey.Name))
 	Expect(awsCluster.Object["spec"]).To(HaveKeyWithValue("controlPlaneLoadBalancer", HaveKeyWithValue("loadBalancerType", "nlb")))
 	Expect(awsCluster.Object["status"]).To(And(HaveKeyWithValue("ready", true), HaveKeyWithValue("failureDomains", map[string]any{
