@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/gomega"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/loadbalancer"
@@ -65,9 +66,9 @@ func (c *Cluster) Restart() { c.ledger = plan.NewLedger(c.account.Clock, plan.De
 
 // Pass reconciles once, and records what the controller would store.
 func (c *Cluster) Pass() *plan.Report {
-	c.appliedTags = cluster.AppliedTagsValue(&c.Spec, cluster.ReadAppliedTags(c.appliedTags))
-	c.buckets = c.desired().BucketsValue()
-	c.secondaries = c.desired().SecondariesValue()
+	c.appliedTags = annotation.AppliedTagKeys.Encode(cluster.WithSpecTags(&c.Spec, annotation.AppliedTagKeys.Decode(c.appliedTags)))
+	c.buckets = annotation.Buckets.Encode(c.desired().BucketNames())
+	c.secondaries = annotation.SecondaryLoadBalancers.Encode(c.desired().SecondaryNames())
 	desired, applier := c.desired(), c.applier()
 	c.Found = cluster.Converge(context.Background(), applier, c.account.clients.Fresh(), desired)
 
@@ -82,7 +83,7 @@ func (c *Cluster) Pass() *plan.Report {
 		c.Spec.ControlPlaneEndpoint = infrav1.APIEndpoint{Host: c.Found.Balancer.DNSName, Port: desired.APIPort}
 	}
 	if report.Done(plan.Tagging) && report.Done(cluster.RequiredParts...) {
-		c.appliedTags = cluster.AppliedTagsValue(&c.Spec, network.AppliedTags{})
+		c.appliedTags = annotation.AppliedTagKeys.Encode(cluster.WithSpecTags(&c.Spec, network.AppliedTags{}))
 	}
 	return report
 }
@@ -129,7 +130,7 @@ func (c *Cluster) desired() cluster.Desired {
 	validation.DefaultAWSClusterSpec(spec)
 	return cluster.Desired{
 		Owner: c.Owner, Spec: spec, APIPort: cmp.Or(spec.ControlPlaneEndpoint.Port, c.APIPort),
-		AppliedTags: cluster.ReadAppliedTags(c.appliedTags), MarkSharedSubnets: c.MarkSharedSubnets, MachineZones: c.MachineZones,
+		AppliedTags: annotation.AppliedTagKeys.Decode(c.appliedTags), MarkSharedSubnets: c.MarkSharedSubnets, MachineZones: c.MachineZones,
 		RecordedBuckets: c.buckets, Services: c.Services, RecordedSecondaries: c.secondaries,
 	}
 }
