@@ -12,6 +12,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cluster"
@@ -91,8 +92,7 @@ func (r *clusterReconciler) readMachineZones(ctx context.Context) bool {
 			zones = append(zones, instance.ZoneOf(m.Spec.ProviderID))
 		}
 	}
-	slices.Sort(zones)
-	r.desired.MachineZones = slices.Compact(zones)
+	r.desired.MachineZones = lists.SortedSet(zones)
 	return r.Succeeded(err)
 }
 

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/dns"
 	"example.com/ballast/v3/pkg/kube"
@@ -82,15 +84,12 @@ func recordNetwork(status *infrav1.NetworkStatus, found cluster.Found) {
 	status.VPC = infrav1.VPCStatus{
 		ID: topology.FoundVPCID, CIDRBlock: topology.CIDR.String(), InternetGatewayID: topology.GatewayID, Managed: topology.Managed,
 	}
-	status.Subnets, status.NATGatewaysIPs = nil, nil
+	status.Subnets, status.NATGatewaysIPs = nil, lists.Map(topology.NATAddresses, netip.Addr.String)
 	for _, s := range found.Subnets {
 		status.Subnets = append(status.Subnets, infrav1.SubnetStatus{
 			ID: s.Name, ResourceID: s.ID, CIDRBlock: s.CIDR.String(), AvailabilityZone: s.Zone,
 			IsPublic: s.Public, Secondary: s.Secondary, RouteTableID: s.RouteTableID, NATGatewayID: s.NATGatewayID,
 		})
-	}
-	for _, ip := range topology.NATAddresses {
-		status.NATGatewaysIPs = append(status.NATGatewaysIPs, ip.String())
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/autoscaling"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
@@ -32,11 +33,8 @@ func (r *poolReconciler) forgetRemoved() {
 	}
 }
 
-func (r *poolReconciler) hookNames() (names []string) {
-	for _, hook := range r.Object.Spec.LifecycleHooks {
-		names = append(names, hook.Name)
-	}
-	return names
+func (r *poolReconciler) hookNames() []string {
+	return lists.Map(r.Object.Spec.LifecycleHooks, func(hook expv1.LifecycleHook) string { return hook.Name })
 }
 
 // recordFound says ready as soon as there is a group, since Cluster API copies no instance of a pool that is not.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/network"
 )
@@ -31,9 +32,7 @@ func list(name string, separator rune) Key[[]string] {
 		return strings.FieldsFunc(text, func(c rune) bool { return c == separator || unicode.IsSpace(c) })
 	}
 	return Key[[]string]{Name: name, Decode: split, Encode: func(names []string) string {
-		names = split(strings.Join(names, " "))
-		slices.Sort(names)
-		return strings.Join(slices.Compact(names), string(separator))
+		return strings.Join(lists.SortedSet(split(strings.Join(names, " "))), string(separator))
 	}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/bucket"
 	"example.com/ballast/v3/pkg/cloud"
@@ -19,8 +20,7 @@ func (d Desired) BucketNames() []string {
 	if d.Spec.S3Bucket != nil {
 		names = append(names, d.Spec.S3Bucket.Name)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.SortedSet(names)
 }
 
 func (d Desired) bucket(topology network.Topology) bucket.Desired {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
 	"example.com/ballast/v3/pkg/naming"
@@ -59,7 +60,7 @@ func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d De
 		applier.Report.Depend(plan.Tagging, "the network")
 		return found
 	}
-	found.Subnets = slices.DeleteFunc(slices.Clone(found.Network.Subnets), func(s network.Subnet) bool { return s.ID == "" && applier.Preview == nil })
+	found.Subnets = lists.Filter(found.Network.Subnets, func(s network.Subnet) bool { return s.ID != "" || applier.Preview != nil })
 	found.Groups = convergeGroups(ctx, applier, aws, d, *found.Network)
 	found.Balancer = convergeBalancer(ctx, applier, aws, d, found)
 	found.Secondary = convergeSecondary(ctx, applier, aws, d, found)

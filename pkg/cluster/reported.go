@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/annotations"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/loadbalancer"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/network"
@@ -72,9 +73,5 @@ func (d Desired) ListedGroups() []string {
 	if secondary := d.Spec.SecondaryControlPlaneLoadBalancer; secondary != nil {
 		arns = append(arns, secondary.TargetGroupARNs...)
 	}
-	for i := range arns {
-		arns[i] = strings.TrimSpace(arns[i])
-	}
-	slices.Sort(arns)
-	return slices.Compact(arns)
+	return lists.SortedSet(lists.Map(arns, strings.TrimSpace))
 }

@@ -9,6 +9,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
@@ -23,8 +24,7 @@ func (d Desired) SecondaryNames() []string {
 	if spec := d.Spec.SecondaryControlPlaneLoadBalancer; spec != nil {
 		names = append(names, spec.Name)
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return d.isPrimaryName(name) || !validation.IsLoadBalancerName(name) })
+	return slices.DeleteFunc(lists.SortedSet(names), func(name string) bool { return d.isPrimaryName(name) || !validation.IsLoadBalancerName(name) })
 }
 
 func (d Desired) isPrimaryName(name string) bool {

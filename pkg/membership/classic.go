@@ -9,6 +9,7 @@ import (
 	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
 )
@@ -19,10 +20,7 @@ func readClassicTargets(ctx context.Context, reader cloud.Reader, d Desired, ser
 	if err != nil {
 		return nil, err
 	}
-	var targets []target
-	for _, instance := range listed {
-		targets = append(targets, classicTarget(instance, served.Port))
-	}
+	targets := lists.Map(listed, func(instance elbtypes.InstanceState) target { return classicTarget(instance, served.Port) })
 	// AWS promises the state of one that is deregistered only to a call that names it.
 	for _, m := range d.Members {
 		if m.Phase != Leaving || slices.ContainsFunc(targets, func(t target) bool { return t.id == m.InstanceID }) {
@@ -58,9 +56,5 @@ func classicTarget(instance elbtypes.InstanceState, port int32) target {
 }
 
 func classicInstances(targets []target) []elbtypes.Instance {
-	list := make([]elbtypes.Instance, len(targets))
-	for i, t := range targets {
-		list[i] = elbtypes.Instance{InstanceId: &t.id}
-	}
-	return list
+	return lists.Map(targets, func(t target) elbtypes.Instance { return elbtypes.Instance{InstanceId: &t.id} })
 }

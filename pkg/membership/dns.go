@@ -4,10 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/dns"
 	"example.com/ballast/v3/pkg/plan"
@@ -23,12 +21,6 @@ type observedName struct {
 	// withdrawals are those of the leaving machines whose address has left the name, and drained those that have ended.
 	withdrawals map[string]Withdrawal
 	drained     map[string]bool
-}
-
-type host struct {
-	running bool
-	// address suits the zone. It is empty if the instance has none that does.
-	address string
 }
 
 // ConvergeName gives the name the machines' addresses, and reports whether they could be read. The applier and the zone's
@@ -54,25 +46,9 @@ func (n *observedName) readHosts(ctx context.Context, reader cloud.Reader, d Des
 	if n.hosts != nil {
 		return nil
 	}
-	n.hosts = map[string]host{}
-	for batch := range slices.Chunk(d.Members, cloud.MaxFilterValues) {
-		var ids []string
-		for _, m := range batch {
-			ids = append(ids, m.InstanceID)
-		}
-		instances, err := reader.Instances(ctx, cloud.WithInstanceID(ids...))
-		if err != nil {
-			return err
-		}
-		for _, i := range instances {
-			h := host{running: i.State != nil && i.State.Name == ec2types.InstanceStateNameRunning, address: aws.ToString(i.PublicIpAddress)}
-			if n.Private() {
-				h.address = aws.ToString(i.PrivateIpAddress)
-			}
-			n.hosts[aws.ToString(i.InstanceId)] = h
-		}
-	}
-	return nil
+	hosts, err := readHosts(ctx, reader, lists.Map(d.Members, func(m Member) string { return m.InstanceID }), n.Private())
+	n.hosts = hosts
+	return err
 }
 
 // contains reports whether the name leads to the instance, and the instance runs.

@@ -8,6 +8,7 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
 	"example.com/ballast/v3/pkg/naming"
@@ -29,8 +30,7 @@ func (o *Observed) readListed(ctx context.Context, reader cloud.Reader, d Desire
 	if err != nil {
 		return err
 	}
-	slices.Sort(arns)
-	for _, arn := range slices.Compact(arns) {
+	for _, arn := range lists.SortedSet(arns) {
 		i := slices.IndexFunc(all, func(g elbv2types.TargetGroup) bool { return aws.ToString(g.TargetGroupArn) == arn })
 		if listed := slices.Contains(d.Listed, arn); i >= 0 {
 			err = o.readListedGroup(ctx, reader, d, all[i], listed)
@@ -69,10 +69,7 @@ func (o *Observed) readListedGroup(ctx context.Context, reader cloud.Reader, d D
 }
 
 func (o *Observed) group(arn string) *group {
-	if i := slices.IndexFunc(o.groups, func(g group) bool { return g.ARN == arn }); i >= 0 {
-		return &o.groups[i]
-	}
-	return nil
+	return lists.First(o.groups, func(g group) bool { return g.ARN == arn })
 }
 
 // planUnlisting takes out the machines that are on record for the group, and no one else's targets.

@@ -10,6 +10,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
 	"example.com/ballast/v3/pkg/plan"
@@ -18,9 +19,8 @@ import (
 // Observed are the targets as AWS shows them.
 type Observed struct {
 	groups []group
-	// running are those of the instances to register that AWS shows as running. One that does not run would
-	// fail the call for all.
-	running []string
+	// joiners are the instances to register, by id. One that does not run would fail the call for all.
+	joiners map[string]host
 	// sideErr is why the secondary load balancer or the user's own groups could not be read. The endpoint does not wait
 	// for them.
 	sideErr error
@@ -37,6 +37,12 @@ type group struct {
 	targets []target
 	// listed marks a group of the user's that the spec names, and unlisted one that it has named.
 	listed, unlisted bool
+}
+
+type host struct {
+	running bool
+	// address is empty if the instance has none of the kind that was asked for.
+	address string
 }
 
 type target struct {
@@ -79,7 +85,13 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 	if err := o.readListed(ctx, reader, d); err != nil {
 		o.sideErr = fmt.Errorf("cannot read the groups of targetGroupARNs: %w", err)
 	}
-	return o, o.readJoiners(ctx, reader, d)
+	var ids []string
+	for _, g := range o.groups {
+		ids = append(ids, missingFrom(g, d)...)
+	}
+	var err error
+	o.joiners, err = readHosts(ctx, reader, lists.SortedSet(ids), true)
+	return o, err
 }
 
 // refresh reads the targets again after a change. Which groups there are has not changed by it, and asking would
@@ -136,24 +148,23 @@ func readTargets(ctx context.Context, reader cloud.Reader, d Desired, served loa
 	return targets, err
 }
 
-func (o *Observed) readJoiners(ctx context.Context, reader cloud.Reader, d Desired) error {
-	var joiners []string
-	for _, g := range o.groups {
-		joiners = append(joiners, missingFrom(g, d)...)
-	}
-	slices.Sort(joiners)
-	for batch := range slices.Chunk(slices.Compact(joiners), cloud.MaxFilterValues) {
+// readHosts returns those of the instances that AWS shows, by id, with their private or their public address.
+func readHosts(ctx context.Context, reader cloud.Reader, ids []string, private bool) (map[string]host, error) {
+	hosts := map[string]host{}
+	for batch := range slices.Chunk(ids, cloud.MaxFilterValues) {
 		instances, err := reader.Instances(ctx, cloud.WithInstanceID(batch...))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		for _, instance := range instances {
-			if instance.State != nil && instance.State.Name == ec2types.InstanceStateNameRunning {
-				o.running = append(o.running, aws.ToString(instance.InstanceId))
+		for _, i := range instances {
+			h := host{running: i.State != nil && i.State.Name == ec2types.InstanceStateNameRunning, address: aws.ToString(i.PublicIpAddress)}
+			if private {
+				h.address = aws.ToString(i.PrivateIpAddress)
 			}
+			hosts[aws.ToString(i.InstanceId)] = h
 		}
 	}
-	return nil
+	return hosts, nil
 }
 
 func missingFrom(g group, d Desired) []string {
@@ -163,6 +174,5 @@ func missingFrom(g group, d Desired) []string {
 			missing = append(missing, m.InstanceID)
 		}
 	}
-	slices.Sort(missing)
-	return slices.Compact(missing)
+	return lists.SortedSet(missing)
 }

@@ -9,6 +9,7 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -36,7 +37,7 @@ func Plan(d Desired, o *Observed) plan.Plan {
 func planJoining(p *plan.Plan, d Desired, o *Observed, g group) {
 	var joining []target
 	for _, id := range missingFrom(g, d) {
-		if slices.Contains(o.running, id) {
+		if o.joiners[id].running {
 			joining = append(joining, target{id: id, port: g.Port})
 		} else {
 			p.Wait(JoinPart, "instance %s to show as running", id)
@@ -136,17 +137,11 @@ func (g group) deregister(targets []target) plan.Step {
 }
 
 func ids(targets []target) string {
-	list := make([]string, len(targets))
-	for i, t := range targets {
-		list[i] = t.id
-	}
-	return strings.Join(list, ", ")
+	return strings.Join(lists.Map(targets, func(t target) string { return t.id }), ", ")
 }
 
 func descriptions(targets []target) []elbv2types.TargetDescription {
-	list := make([]elbv2types.TargetDescription, len(targets))
-	for i, t := range targets {
-		list[i] = elbv2types.TargetDescription{Id: &t.id, Port: &t.port}
-	}
-	return list
+	return lists.Map(targets, func(t target) elbv2types.TargetDescription {
+		return elbv2types.TargetDescription{Id: &t.id, Port: &t.port}
+	})
 }

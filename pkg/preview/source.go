@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/manifest"
 )
 
@@ -133,9 +134,7 @@ func (s *Source) distinct(objects []manifest.Object, namespace string) []manifes
 }
 
 func blockers(object, reason string, err error) []Remark {
-	var remarks []Remark
-	for _, fault := range manifest.Faults(err) {
-		remarks = append(remarks, Remark{Level: Blocker, Object: object, Reason: reason, Message: fault.Error()})
-	}
-	return remarks
+	return lists.Map(manifest.Faults(err), func(fault error) Remark {
+		return Remark{Level: Blocker, Object: object, Reason: reason, Message: fault.Error()}
+	})
 }
