@@ -48,6 +48,7 @@ generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep cop
 	bin/mockgen -package mocks -destination test/mocks/zz_generated.mocks.go example.com/ballast/v3/pkg/cloud EC2,ELB,ELBv2,Route53,AutoScaling,STS,Secrets,Parameters,S3
 	bin/controller-gen object paths=./api/... paths=./exp/api/...
 	bin/controller-gen crd paths=./api/... paths=./exp/api/... output:crd:dir=config/crd/bases
+	go run ./hack/enums
 	bin/controller-gen rbac:roleName=manager-role webhook paths=./... \
 		output:rbac:dir=config/rbac output:webhook:dir=config/webhook
 	bin/crd-ref-docs --log-level=error --source-path=. --config=hack/apidocs/config.yaml --renderer=markdown \

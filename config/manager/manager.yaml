@@ -26,7 +26,7 @@ spec:
         fsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
-      # Control plane nodes are the ones whose instance profile usually holds the controller's policy.
+      # Control plane nodes are the ones whose instance profile usually has the controller's policy.
       affinity:
         nodeAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:

@@ -63,7 +63,7 @@ func Freeze(report *plan.Report, uses []Use, invalid field.ErrorList) plan.Froze
 		faults = append(faults, err.Error())
 	}
 	if report.Cover(SpecPart); len(faults) > 0 {
-		report.Hold(plan.Hold{Part: SpecPart, Severity: plan.Noted, Reason: reason,
+		report.AddBlocker(plan.Blocker{Part: SpecPart, Severity: plan.Noted, Reason: reason,
 			Message: "Ballast changes nothing that this governs, and keeps the rest: " + strings.Join(faults, "; ")})
 	}
 	return frozen
@@ -91,7 +91,7 @@ func CheckReadable(report *plan.Report, kind string, unreadable infrav1.Unreadab
 func NoteLeftBehind(report *plan.Report, uses []Use) {
 	report.Cover(SpecPart)
 	if advice := LeftBehind(uses); advice != "" {
-		report.Hold(plan.Hold{Part: SpecPart, Severity: plan.Noted, Reason: infrav1.UnsupportedFieldReason, Message: advice})
+		report.AddBlocker(plan.Blocker{Part: SpecPart, Severity: plan.Noted, Reason: infrav1.UnsupportedFieldReason, Message: advice})
 	}
 }
 

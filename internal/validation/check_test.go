@@ -21,7 +21,7 @@ func expectFrozen(report *plan.Report, frozen plan.Frozen, reason, field string,
 
 func expectNote(report *plan.Report, severity plan.Severity, reason, text string) {
 	GinkgoHelper()
-	note, _ := report.HoldOn(SpecPart)
+	note, _ := report.BlockerOf(SpecPart)
 	Expect(note).To(And(HaveField("Severity", severity), HaveField("Reason", reason), HaveField("Message", ContainSubstring(text))))
 }
 

@@ -31,7 +31,7 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 		Expect(m.UserData()).To(Equal(first))
 		Expect(string(first)).NotTo(Or(ContainSubstring("token"), ContainSubstring("x-include-url")))
 		expectToBoot(m)
-		Expect(account.Holds(m.Remove())).To(BeEmpty())
+		Expect(account.Blockers(m.Remove())).To(BeEmpty())
 	})
 
 	It("survives lost replies", func() {
@@ -47,7 +47,7 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 		m.Data = account.CloudConfig(2, size)
 		aws.Fake.ResetCalls()
 		aws.Fake.Inject(fakeaws.Fault{Action: remove, Code: "AccessDenied", Skip: 1})
-		Expect(account.Holds(m.Store())).To(ContainSubstring("AccessDenied"))
+		Expect(account.Blockers(m.Store())).To(ContainSubstring("AccessDenied"))
 		Expect(aws.Written()).To(HaveEach(MatchRegexp(remove)))
 
 		aws.Fake.ClearFaults()
@@ -59,7 +59,7 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 	It("removes every chunk, even with a stale count and backend", func() {
 		store(m)
 		m.Data, m.Spec.CloudInit.SecretCount, m.Spec.CloudInit.SecureSecretsBackend = bootstrap.Data{}, 1, ""
-		Expect(account.Holds(m.Remove())).To(BeEmpty())
+		Expect(account.Blockers(m.Remove())).To(BeEmpty())
 		Expect(storedChunks()).To(BeZero())
 	})
 
@@ -76,8 +76,8 @@ var _ = DescribeTableSubtree("Data in chunks", func(route spec, prefix string, c
 	It("leaves another machine's chunks alone", func() {
 		store(m)
 		other := aws.MachineData("b", *m.Spec, account.CloudConfig(2, 100))
-		Expect(account.Holds(other.Store())).To(ContainSubstring(infrav1.ConflictReason))
-		Expect(account.Holds(other.Remove())).To(BeEmpty())
+		Expect(account.Blockers(other.Store())).To(ContainSubstring(infrav1.ConflictReason))
+		Expect(account.Blockers(other.Remove())).To(BeEmpty())
 		expectToBoot(m)
 	})
 },
@@ -91,7 +91,7 @@ var _ = Describe("Secrets", func() {
 		m := aws.MachineData("a", spec{}, account.CloudConfig(1, 100))
 		store(m)
 		m.Data = account.CloudConfig(2, 100)
-		Expect(account.Holds(m.Store())).To(ContainSubstring(infrav1.WaitingReason))
+		Expect(account.Blockers(m.Store())).To(ContainSubstring(infrav1.WaitingReason))
 		aws.Clock.Step(time.Minute)
 		store(m)
 		expectToBoot(m)
@@ -105,7 +105,7 @@ var _ = Describe("Secrets", func() {
 				Name: new("aws.cluster.x-k8s.io/old-" + strconv.Itoa(index)), SecretBinary: []byte{1}, Tags: []types.Tag{{Key: &key, Value: new("owned")}},
 			}))
 		}
-		Expect(account.Holds(m.Remove())).To(BeEmpty())
+		Expect(account.Blockers(m.Remove())).To(BeEmpty())
 		Expect(m.Changes).To(ConsistOf(HaveSuffix("old-1"), HaveSuffix("old-2")))
 		Expect(aws.Fake.Inventory().Secrets).To(Equal(1))
 	})

@@ -25,7 +25,7 @@ var _ = DescribeTable("Plain user data needs no AWS call", func(route spec, data
 	store(m)
 	Expect(bytes.Equal(m.UserData(), data.Value)).To(Equal(asIs))
 	expectToBoot(m)
-	Expect(account.Holds(m.Remove())).To(BeEmpty())
+	Expect(account.Blockers(m.Remove())).To(BeEmpty())
 	Expect(aws.Fake.Calls()).To(BeEmpty())
 	Expect(m.Spec.CloudInit.SecretPrefix).To(BeEmpty())
 },
@@ -65,9 +65,9 @@ var _ = Describe("Ignition data in the bucket", func() {
 		m.Data.Value = []byte(`{"storage":{}}`)
 		store(m)
 		expectToBoot(m)
-		Expect(account.Holds(m.Remove())).To(BeEmpty())
+		Expect(account.Blockers(m.Remove())).To(BeEmpty())
 		Expect(aws.Fake.Inventory().Objects).To(BeZero())
-		Expect(account.Holds(m.Remove())).To(BeEmpty())
+		Expect(account.Blockers(m.Remove())).To(BeEmpty())
 	})
 
 	It("is merged by a version 3 stub with the proxy and authorities", func() {
@@ -93,16 +93,16 @@ var _ = Describe("Ignition data in the bucket", func() {
 		store(m)
 		other := withBucket(aws.MachineData("a", spec{}, bootstrap.Data{Format: "ignition", Value: []byte("{}")}))
 		other.Owner.Namespace = "other"
-		Expect(account.Holds(other.Store())).To(ContainSubstring(infrav1.ConflictReason))
-		Expect(account.Holds(other.Remove())).To(BeEmpty())
+		Expect(account.Blockers(other.Store())).To(ContainSubstring(infrav1.ConflictReason))
+		Expect(account.Blockers(other.Remove())).To(BeEmpty())
 		expectToBoot(m)
 	})
 
 	It("is removed if CAPA stored it, and counts as removed without the bucket", func() {
 		account.Must(cloud.NewS3(user).PutObject(ctx, &s3.PutObjectInput{Bucket: new("data"), Key: new("node/a"), Body: strings.NewReader("{}")}))
-		Expect(account.Holds(m.Remove())).To(BeEmpty())
+		Expect(account.Blockers(m.Remove())).To(BeEmpty())
 		account.Must(cloud.NewS3(user).DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: new("data")}))
-		Expect(account.Holds(m.Remove())).To(BeEmpty())
+		Expect(account.Blockers(m.Remove())).To(BeEmpty())
 	})
 
 	DescribeTable("may stay after a refusal only with bestEffortDeleteObjects", func(action string) {
@@ -112,6 +112,6 @@ var _ = Describe("Ignition data in the bucket", func() {
 		m.Bucket.BestEffortDeleteObjects = true
 		report := m.Remove()
 		Expect(report.Done(bootstrap.RemovalPart)).To(BeTrue())
-		Expect(account.Holds(report)).To(ContainSubstring(infrav1.LeftBehindReason))
+		Expect(account.Blockers(report)).To(ContainSubstring(infrav1.LeftBehindReason))
 	}, Entry("of the read", "HeadObject"), Entry("of the deletion", "DeleteObject"))
 })

@@ -48,9 +48,9 @@ func withBucket(m *account.MachineData) *account.MachineData {
 // store asserts that one reconcile stores the data, and that the next writes nothing.
 func store(m *account.MachineData) {
 	GinkgoHelper()
-	Expect(account.Holds(m.Store())).To(BeEmpty())
+	Expect(account.Blockers(m.Store())).To(BeEmpty())
 	written := len(aws.Written())
-	Expect(account.Holds(m.Store())).To(BeEmpty())
+	Expect(account.Blockers(m.Store())).To(BeEmpty())
 	Expect(aws.Written()).To(HaveLen(written))
 }
 

@@ -66,7 +66,7 @@ func endpoints() []ec2types.VpcEndpoint {
 
 var _ = Describe("The bucket", func() {
 	It("is made, and is deleted with the cluster with every version in it", func() {
-		Expect(account.Holds(c.Settle())).To(BeEmpty())
+		Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		Expect(tags()).To(Equal(naming.Tags{c.Owner.Tag(): "owned", naming.NamespaceTag: "default", naming.RoleTag: "node"}))
 		put("a")
 		account.Must(user.PutBucketVersioning(ctx, &s3.PutBucketVersioningInput{
@@ -110,7 +110,7 @@ var _ = Describe("The bucket", func() {
 	DescribeTable("is never changed or deleted if it is someone else's", func(mark func()) {
 		account.Must(user.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: name}))
 		mark()
-		Expect(account.Holds(c.Settle())).To(ContainSubstring("S3BucketCreated: NotOwned"))
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring("S3BucketCreated: NotOwned"))
 		c.Delete()
 		Expect(aws.Fake.Writes()).NotTo(ContainElement(HaveField("Service", "s3")))
 	},
@@ -126,7 +126,7 @@ var _ = Describe("The bucket", func() {
 		otherAccount := aws.Fake.UserConfig(fakeaws.DefaultRegion)
 		otherAccount.Credentials = fakeaws.Credentials("210987654321")
 		account.Must(cloud.NewS3(otherAccount).CreateBucket(ctx, &s3.CreateBucketInput{Bucket: name}))
-		Expect(account.Holds(c.Settle())).To(ContainSubstring("S3BucketCreated: Conflict"))
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring("S3BucketCreated: Conflict"))
 		c.Delete()
 		Expect(aws.Fake.Inventory()).To(Equal(fakeaws.Inventory{Buckets: 1}))
 	})
@@ -135,9 +135,9 @@ var _ = Describe("The bucket", func() {
 		c.Settle()
 		aws.Fake.Inject(fakeaws.Fault{Action: "GetBucketTagging", Code: "AccessDenied"})
 		Eventually(func() string {
-			report, gone := c.TearDownPass()
+			report, gone := c.TearDownOnce()
 			Expect(gone).To(BeFalse())
-			return account.Holds(report)
+			return account.Blockers(report)
 		}).Should(ContainSubstring("S3BucketCreated: AccessDenied"))
 		aws.Fake.ClearFaults()
 		c.Delete()
@@ -147,9 +147,9 @@ var _ = Describe("The bucket", func() {
 	It("is reported after a rename or removal, and still goes with the cluster", func() {
 		c.Settle()
 		c.Spec.S3Bucket.Name = "second"
-		Expect(account.Holds(c.Settle())).To(ContainSubstring("LeftBehind: bucket data "))
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring("LeftBehind: bucket data "))
 		c.Spec.S3Bucket = nil
-		Expect(account.Holds(c.Settle())).To(ContainSubstring("LeftBehind: bucket data, second "))
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring("LeftBehind: bucket data, second "))
 		c.Delete()
 		Expect(aws.Fake.Inventory()).To(BeZero())
 	})
@@ -169,11 +169,11 @@ var _ = Describe("The endpoint", func() {
 		aws.Fake.Inject(fakeaws.Fault{Action: "CreateVpcEndpoint", Applied: true, Times: 3})
 		aws.Fake.Inject(fakeaws.Fault{Action: "CreateBucket", Applied: true, Times: 3})
 		for range 12 {
-			c.Pass()
+			c.Reconcile()
 			c.Restart()
 			aws.Clock.Step(7 * time.Second)
 		}
-		Expect(account.Holds(c.Settle())).To(BeEmpty())
+		Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		Expect(endpoints()).To(ConsistOf(HaveField("RouteTableIds", HaveLen(6))))
 	})
 
@@ -204,8 +204,8 @@ var _ = Describe("The endpoint", func() {
 			}))
 		}
 		Eventually(func() string {
-			report, _ := c.TearDownPass()
-			return account.Holds(report)
+			report, _ := c.TearDownOnce()
+			return account.Blockers(report)
 		}).Should(ContainSubstring("which this cluster did not make"))
 		Expect(endpoints()).To(ConsistOf(HaveField("Tags", ConsistOf(HaveField("Key", HaveValue(Equal("team")))))))
 	})

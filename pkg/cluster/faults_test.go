@@ -40,7 +40,7 @@ var _ = Describe("A cluster in a troubled account", func() {
 			a, c := start()
 			creating := a.Fake.Inject(fault)
 			for range 3 {
-				c.Pass()
+				c.Reconcile()
 			}
 			a.Fake.ClearFaults()
 			c.Settle()
@@ -48,7 +48,7 @@ var _ = Describe("A cluster in a troubled account", func() {
 			Expect(a.Written()).NotTo(ContainElement(MatchRegexp("^(Delete|Release|Revoke|Detach)")))
 
 			deleting := a.Fake.Inject(fault)
-			if _, gone := c.TearDownPass(); !gone {
+			if _, gone := c.TearDownOnce(); !gone {
 				a.Fake.ClearFaults()
 				c.Delete()
 			}
@@ -68,10 +68,10 @@ var _ = Describe("A cluster in a troubled account", func() {
 		a, c := start()
 		c.Settle()
 		a.Fake.ResetCalls()
-		c.Pass()
+		c.Reconcile()
 		for skip := range a.Fake.Calls() {
 			a.Fake.Inject(fakeaws.Fault{Code: "UnauthorizedOperation", Times: 1, Skip: skip})
-			Expect(account.Holds(c.Pass())).To(ContainSubstring("UnauthorizedOperation"))
+			Expect(account.Blockers(c.Reconcile())).To(ContainSubstring("UnauthorizedOperation"))
 		}
 		Expect(a.Written()).To(BeEmpty())
 	})
@@ -81,7 +81,7 @@ var _ = Describe("A cluster in a troubled account", func() {
 		a.Fake.SetReadLag(lag)
 		a.Fake.SetQuirks(fakeaws.Quirks{LagWrites: lagWrites})
 		for range 40 {
-			c.Pass()
+			c.Reconcile()
 			a.Clock.Step(lag / 3)
 			if restarts {
 				c.Restart()
@@ -109,7 +109,7 @@ var _ = Describe("A cluster in a troubled account", func() {
 			a.Fake.SetDelays(fakeaws.Delays{NATCreate: time.Minute, NATDelete: time.Minute, LoadBalancer: time.Minute, InterfaceRelease: time.Minute})
 			for range reconciles {
 				a.Clock.Step(10 * time.Second)
-				c.Pass()
+				c.Reconcile()
 			}
 			c.Delete()
 			Expect(a.Fake.Inventory()).To(BeZero(), "after %d reconciles", reconciles)
@@ -122,9 +122,9 @@ var _ = Describe("A cluster in a troubled account", func() {
 		for range 4 {
 			c.Spec = oneZone()
 			c.Restart()
-			c.Pass()
+			c.Reconcile()
 		}
-		Expect(account.Holds(c.Pass())).To(ContainSubstring("VpcReady: UnauthorizedOperation"))
+		Expect(account.Blockers(c.Reconcile())).To(ContainSubstring("VpcReady: UnauthorizedOperation"))
 		Expect(a.Fake.Inventory().VPCs).To(Equal(1))
 	})
 
@@ -132,8 +132,8 @@ var _ = Describe("A cluster in a troubled account", func() {
 		a := account.New()
 		c := a.Cluster("default", "prod", infrav1.AWSClusterSpec{})
 		a.Fake.SetQuotas(fakeaws.Quotas{Addresses: 2})
-		c.Pass()
-		Expect(account.Holds(c.Pass())).To(ContainSubstring("NatGatewaysReady: AddressLimitExceeded"))
+		c.Reconcile()
+		Expect(account.Blockers(c.Reconcile())).To(ContainSubstring("NatGatewaysReady: AddressLimitExceeded"))
 		a.Fake.SetQuotas(fakeaws.Quotas{})
 		c.Settle()
 		Expect(a.Fake.Inventory().Addresses).To(Equal(3))

@@ -48,9 +48,9 @@ var _ = Describe("The user's tags", func() {
 		c.Settle()
 		c.Spec.AdditionalTags = nil
 		a.Fake.Inject(fakeaws.Fault{Action: "DeleteTags", Code: "UnauthorizedOperation", Times: 1})
-		report := c.Pass()
+		report := c.Reconcile()
 		Expect(report.Done(cluster.RequiredParts...)).To(BeTrue())
-		Expect(account.Holds(report)).To(HavePrefix("TagsReady: UnauthorizedOperation"))
+		Expect(account.Blockers(report)).To(HavePrefix("TagsReady: UnauthorizedOperation"))
 		c.Restart()
 		c.Settle()
 		Expect(everything()).To(HaveEach(And(Not(HaveKey("team")), HaveKeyWithValue("Name", Not(Equal("mine"))))))
@@ -78,7 +78,7 @@ var _ = Describe("The user's tags", func() {
 			for i := range 44 {
 				c.Spec.AdditionalTags[fmt.Sprint(prefix, i)] = "x"
 			}
-			Expect(account.Holds(c.Settle())).To(BeEmpty())
+			Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		}
 		Expect(everything()).To(HaveEach(And(HaveKey("new43"), Not(HaveKey("old0")))))
 	})

@@ -45,5 +45,7 @@ func reportOf(edit func(*plan.Report)) *plan.Report {
 func allDone(*plan.Report) {}
 
 func withSeverity(severity plan.Severity) func(*plan.Report) {
-	return func(r *plan.Report) { r.AddBlocker(plan.Blocker{Part: "A", Severity: severity, Reason: "Why", Message: "what"}) }
+	return func(r *plan.Report) {
+		r.AddBlocker(plan.Blocker{Part: "A", Severity: severity, Reason: "Why", Message: "what"})
+	}
 }

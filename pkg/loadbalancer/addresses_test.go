@@ -67,7 +67,7 @@ var _ = Describe("Elastic IPs", func() {
 		fix(elastic(zoneA, first))
 		settle()
 		deny("DescribeAddresses")
-		Expect(prod.Pass().Done(loadbalancer.Part)).To(BeTrue())
+		Expect(prod.Reconcile().Done(loadbalancer.Part)).To(BeTrue())
 	})
 
 	It("are not taken for missing when they cannot be read", func() {
@@ -144,7 +144,7 @@ var _ = Describe("Elastic IPs", func() {
 		prod.Spec.SecondaryControlPlaneLoadBalancer = &infrav1.LoadBalancerSpec{Name: "outer", FixedAddresses: []infrav1.FixedAddress{elastic(zoneA, first)}}
 		settle()
 		deleteBalancer(balancer())
-		Expect(account.Holds(prod.Pass())).To(ContainSubstring("waiting for AWS to free " + first))
+		Expect(account.Blockers(prod.Reconcile())).To(ContainSubstring("waiting for AWS to free " + first))
 		settle()
 		Expect(fixedAddresses()).To(ConsistOf(elastic(zoneA, first)))
 		expectCounts(1, 1, 1)

@@ -105,7 +105,7 @@ var _ = Describe("A classic load balancer", func() {
 
 	It("gets the tags that fit, ownership's first, and reports the rest", func() {
 		prod.Spec.AdditionalTags = map[string]string{"a": "", "b": "", "c": "", "d": "", "e": "", "f": "", "g": ""}
-		Expect(account.Holds(prod.Settle())).To(ContainSubstring("has no room for g"))
+		Expect(account.Blockers(prod.Settle())).To(ContainSubstring("has no room for g"))
 		Expect(prod.Owner.Claim(tags())).To(Equal(naming.Ours))
 		delete(prod.Spec.AdditionalTags, "a")
 		_, blocked := prod.Settle().BlockerOf(plan.Tagging)

@@ -33,10 +33,10 @@ var _ = Describe("A new load balancer", func() {
 
 	It("is not ready until AWS says that it is active", func() {
 		acct.Fake.SetDelays(fakeaws.Delays{LoadBalancer: time.Minute})
-		Expect(prod.Pass().Done(loadbalancer.Part)).To(BeFalse())
+		Expect(prod.Reconcile().Done(loadbalancer.Part)).To(BeFalse())
 		expectCounts(1, 1, 1)
 		acct.Clock.Step(time.Minute)
-		Expect(prod.Pass().Done(loadbalancer.Part)).To(BeTrue())
+		Expect(prod.Reconcile().Done(loadbalancer.Part)).To(BeTrue())
 	})
 
 	It("is reported, and kept, when AWS says that it failed", func() {
@@ -55,7 +55,7 @@ var _ = Describe("A new load balancer", func() {
 	It("reports an additional listener on apiServerPort", func() {
 		prod.APIPort = 443
 		listenOn(443)
-		prod.Pass()
+		prod.Reconcile()
 		expectBlocked(infrav1.InvalidSpecReason, "port 443")
 		Expect(*groupBehind(443).Port).To(BeEquivalentTo(6443))
 	})
@@ -130,7 +130,7 @@ var _ = Describe("A load balancer's name", func() {
 		settle()
 		group := arnBehind(6443)
 		sameName := acct.Cluster(namespace, "prod", acct.NewVPC().Spec())
-		sameName.Pass()
+		sameName.Reconcile()
 		sameName.Delete()
 		expectCounts(1, 1, 1)
 		Expect(arnBehind(6443)).To(Equal(group))

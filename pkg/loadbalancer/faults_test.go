@@ -32,7 +32,7 @@ var _ = Describe("A failing call", func() {
 		prod.Spec.AdditionalTags = map[string]string{"new": "1"}
 		spec.HealthCheckProtocol, spec.CrossZoneLoadBalancing, spec.Subnets = infrav1.ProtocolHTTPS, true, vpc.Public[:1]
 		spec.AdditionalSecurityGroups = []string{acct.NewGroup(vpc.ID, "extra")}
-		prod.Pass()
+		prod.Reconcile()
 		prod.Restart()
 		settle()
 		expectCounts(1, 1, 1)
@@ -80,13 +80,13 @@ var _ = Describe("A failing call", func() {
 	It("for security groups leaves the load balancer as it is", func() {
 		settle()
 		deny("DescribeSecurityGroups")
-		Expect(writesDuring(func() { prod.Pass() })).To(BeEmpty())
+		Expect(writesDuring(func() { prod.Reconcile() })).To(BeEmpty())
 	})
 
 	It("for the listener leaves one group, which is deleted with the cluster", func() {
 		deny("CreateListener")
 		for range 4 {
-			blocker, _ := prod.Pass().BlockerOf(loadbalancer.Part)
+			blocker, _ := prod.Reconcile().BlockerOf(loadbalancer.Part)
 			Expect(blocker.Reason).To(Equal("AccessDenied"))
 		}
 		expectCounts(1, 1, 0)
@@ -99,7 +99,7 @@ var _ = Describe("A failing call", func() {
 		settle()
 		listenOn(8132)
 		deny("CreateListener")
-		prod.Pass()
+		prod.Reconcile()
 		Expect(listeners()).To(HaveKey(int32(9345)))
 	})
 
@@ -109,9 +109,9 @@ var _ = Describe("A failing call", func() {
 		listenOn(9345)
 		spec.HealthCheckProtocol, spec.PreserveClientIP = infrav1.ProtocolHTTPS, true
 		deny(action)
-		prod.Pass()
+		prod.Reconcile()
 		Expect(listeners()).To(HaveKey(int32(6443)))
-		Expect(prod.Pass().Done(loadbalancer.Part)).To(BeFalse())
+		Expect(prod.Reconcile().Done(loadbalancer.Part)).To(BeFalse())
 		expectCounts(1, 2, 2)
 	}, Entry(nil, "ModifyTargetGroup"), Entry(nil, "ModifyTargetGroupAttributes"))
 
@@ -119,7 +119,7 @@ var _ = Describe("A failing call", func() {
 		settle()
 		prod.Spec.AdditionalTags = map[string]string{"team": "a"}
 		deny("AddTags")
-		Expect(prod.Pass().Done(loadbalancer.Part)).To(BeTrue())
+		Expect(prod.Reconcile().Done(loadbalancer.Part)).To(BeTrue())
 	})
 })
 
@@ -178,7 +178,7 @@ var _ = Describe("Deletion", func() {
 		settle()
 		deny("DescribeTargetGroups")
 		acct.Fake.ResetCalls()
-		_, gone := prod.TearDownPass()
+		_, gone := prod.TearDownOnce()
 		Expect(gone).To(BeFalse())
 		Expect(acct.Written()).To(BeEmpty())
 	})

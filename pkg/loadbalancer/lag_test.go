@@ -25,7 +25,7 @@ func reconcileUntilCreated() {
 	for range 120 {
 		acct.Clock.Step(time.Second)
 		acct.Fake.ResetCalls()
-		prod.Pass()
+		prod.Reconcile()
 		if slices.ContainsFunc(acct.Fake.Writes(), func(c fakeaws.Call) bool { return c.Action == "CreateLoadBalancer" }) {
 			return
 		}
@@ -41,7 +41,7 @@ var _ = Describe("While reads lag", func() {
 		reconcileUntilCreated()
 		for range 3 {
 			acct.Clock.Step(readLag / 4)
-			prod.Pass()
+			prod.Reconcile()
 		}
 		Expect(prod.Found.Balancer.DNSName).To(BeEmpty())
 		settle()

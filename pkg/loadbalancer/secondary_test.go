@@ -92,7 +92,7 @@ var _ = Describe("The secondary load balancer", func() {
 	It("never stands for the primary, and does not block it", func() {
 		add()
 		prod.Spec.SecondaryControlPlaneLoadBalancer.Name = "Default-Prod-apiserver"
-		Expect(account.Holds(prod.Settle())).To(ContainSubstring("kept for the primary"))
+		Expect(account.Blockers(prod.Settle())).To(ContainSubstring("kept for the primary"))
 		remove()
 		Expect(writesDuring(settle)).To(BeEmpty())
 		expectCounts(1, 1, 1)
@@ -104,7 +104,7 @@ var _ = Describe("The secondary load balancer", func() {
 		settle()
 		prod.Spec.ControlPlaneEndpoint = infrav1.APIEndpoint{Host: prod.Found.Secondary.DNSName, Port: 6443}
 		remove()
-		Expect(account.Holds(prod.Settle())).To(ContainSubstring("is the endpoint"))
+		Expect(account.Blockers(prod.Settle())).To(ContainSubstring("is the endpoint"))
 		expectCounts(1, 1, 1)
 	})
 

@@ -44,8 +44,8 @@ var _ = Describe("Deletion protection", func() {
 		spec.DeletionProtection = ""
 		setByHand(true)
 		Expect(writesDuring(settle)).To(BeEmpty())
-		report, _ := prod.TearDownPass()
-		Expect(account.Holds(report)).To(ContainSubstring("turn it off in AWS"))
+		report, _ := prod.TearDownOnce()
+		Expect(account.Blockers(report)).To(ContainSubstring("turn it off in AWS"))
 		Expect(protected()).To(BeTrue())
 		setByHand(false)
 		prod.Delete()
@@ -68,7 +68,7 @@ var _ = Describe("Deletion protection", func() {
 			settle()
 			prod.Spec.SecondaryControlPlaneLoadBalancer = nil
 			Expect(writesDuring(settle)).To(BeEmpty())
-			Expect(account.Holds(prod.Pass())).To(ContainSubstring("LeftoversRemoved: InUse: load balancer inner has left the spec but has deletion protection"))
+			Expect(account.Blockers(prod.Reconcile())).To(ContainSubstring("LeftoversRemoved: InUse: load balancer inner has left the spec but has deletion protection"))
 		})
 
 		It("is lifted with the cluster", func() {

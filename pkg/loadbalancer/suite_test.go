@@ -182,7 +182,7 @@ func settle() { GinkgoHelper(); prod.Settle() }
 func expectBlocked(reason, text string) {
 	GinkgoHelper()
 	var blocker plan.Blocker
-	Expect(writesDuring(func() { blocker, _ = prod.Pass().BlockerOf(loadbalancer.Part) })).To(BeEmpty())
+	Expect(writesDuring(func() { blocker, _ = prod.Reconcile().BlockerOf(loadbalancer.Part) })).To(BeEmpty())
 	Expect(blocker).To(And(HaveField("Severity", plan.Blocked), HaveField("Reason", reason), HaveField("Message", ContainSubstring(text))))
 }
 

@@ -63,7 +63,7 @@ var _ = Describe("A load balancer that CAPA made", func() {
 	It("loses a removed port's listener and group, even if tagging fails at first", func() {
 		listenOn()
 		deny("AddTags")
-		prod.Pass()
+		prod.Reconcile()
 		acct.Fake.ClearFaults()
 		settle()
 		Expect(listeners()).To(HaveLen(1))

@@ -72,7 +72,7 @@ var _ = Describe("A machine", func() {
 		arrange()
 		converge()
 		Expect(aws.Written()).To(HaveExactElements(writes))
-		Expect(strings.FieldsFunc(account.Holds(report), func(r rune) bool { return r == '\n' })).To(HaveExactElements(blockers))
+		Expect(strings.FieldsFunc(account.Blockers(report), func(r rune) bool { return r == '\n' })).To(HaveExactElements(blockers))
 	},
 		Entry("no write until its launch is recorded", func() {}, nil,
 			Equal(awaitRecord), Equal("BootstrapDataReady: Waiting: waiting for the launch to be recorded")),

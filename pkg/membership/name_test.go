@@ -71,7 +71,7 @@ var _ = Describe("The addresses of a DNS name", func() {
 			wanted = append(wanted, addressOf[map[string]string{"a": a, "b": b, "c": c, "unknown": "unknown"}[alias]])
 		}
 		Expect(observeName().Addresses()).To(ConsistOf(wanted))
-		Expect(strings.ReplaceAll(withAliases(account.Holds(report)), addressOf[a], "a")).To(Equal(strings.Join(blockers, "\n")))
+		Expect(strings.ReplaceAll(withAliases(account.Blockers(report)), addressOf[a], "a")).To(Equal(strings.Join(blockers, "\n")))
 
 		converge()
 		Expect(aws.Written()).To(Equal(writes), "a second reconcile wrote")

@@ -96,7 +96,7 @@ var _ = Describe("The default layout", func() {
 
 	It("makes nothing in a range that is too small", func() {
 		c.Spec.Network.VPC.CIDRBlock = "10.0.0.0/26"
-		Expect(account.Holds(c.Pass())).To(ContainSubstring("10.0.0.0/26 is too small"))
+		Expect(account.Blockers(c.Reconcile())).To(ContainSubstring("10.0.0.0/26 is too small"))
 		Expect(a.Written()).To(BeEmpty())
 	})
 })
@@ -128,7 +128,7 @@ var _ = Describe("A layout from network.subnets", func() {
 		c.Settle()
 		Expect(exitOf("private-b")).To(And(HavePrefix("nat-"), Equal(subnet("public-b").NATGatewayID)))
 		list(zoneA)
-		Expect(c.Pass().Has(plan.Blocked)).To(BeFalse(), "a gateway that is being deleted is no failure")
+		Expect(c.Reconcile().Has(plan.Blocked)).To(BeFalse(), "a gateway that is being deleted is no failure")
 		c.Settle()
 		Expect(a.Fake.Inventory()).To(Equal(before))
 	})
@@ -139,7 +139,7 @@ var _ = Describe("A layout from network.subnets", func() {
 		lent := subnet("public-a").NATGatewayID
 		Expect(exitOf("private-b")).To(Equal(lent))
 		list(zoneA, zoneB)
-		c.Pass()
+		c.Reconcile()
 		Expect(exitOf("private-b")).To(Equal(lent))
 		c.Settle()
 		Expect(exitOf("private-b")).To(Equal(subnet("public-b").NATGatewayID))
@@ -150,7 +150,7 @@ var _ = Describe("A layout from network.subnets", func() {
 		c.Settle()
 		eni := a.NewInterface(subnet("private-b").ID, "database")
 		list(zoneA)
-		Expect(account.Holds(c.Settle())).To(ContainSubstring(eni + " (database)"))
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring(eni + " (database)"))
 		Expect(exitOf(c.Found.Network.Unlisted[0].ID)).To(HavePrefix("nat-"))
 		account.Must(a.EC2.DeleteNetworkInterface(ctx, &ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: &eni}))
 		c.Settle()
@@ -161,7 +161,7 @@ var _ = Describe("A layout from network.subnets", func() {
 		theirs := a.NewSubnet(c.Spec.Network.VPC.ID, "us-east-1b", "10.0.2.0/23")
 		a.Fake.ResetCalls()
 		list(zoneA, zoneB[1:])
-		Expect(account.Holds(c.Pass())).To(ContainSubstring("overlaps " + theirs))
+		Expect(account.Blockers(c.Reconcile())).To(ContainSubstring("overlaps " + theirs))
 		Expect(a.Written()).To(BeEmpty())
 	})
 
@@ -169,7 +169,7 @@ var _ = Describe("A layout from network.subnets", func() {
 		list(zoneA, zoneB)
 		c.Settle()
 		c.Spec.Network.Subnets[slices.IndexFunc(c.Spec.Network.Subnets, func(s infrav1.SubnetSpec) bool { return s.CIDRBlock == cidr })] = entry(name, cidr)
-		Expect(account.Holds(c.Pass())).To(ContainSubstring(message))
+		Expect(account.Blockers(c.Reconcile())).To(ContainSubstring(message))
 		Expect(layout()).To(HaveLen(4))
 	},
 		Entry("in another zone", "private-c", "10.0.3.0/24", "is in us-east-1b"),

@@ -29,7 +29,7 @@ var _ = Describe("natGateways", func() {
 	settleAt := func(mode infrav1.NATGatewayMode) string {
 		GinkgoHelper()
 		c.Spec.Network.VPC.NATGateways = mode
-		return account.Holds(c.Settle())
+		return account.Blockers(c.Settle())
 	}
 	natsByZone := func() []string { return []string{exitOf("private-a"), exitOf("private-b")} }
 	natIn := func(name string) string { return subnet(name).NATGatewayID }
@@ -48,7 +48,7 @@ var _ = Describe("natGateways", func() {
 		c.Spec.Network.VPC.NATGateways = infrav1.NATGatewaysSingle
 		a.Fake.SetReadLag(10 * time.Second)
 		for range 30 {
-			c.Pass()
+			c.Reconcile()
 			a.Clock.Step(4 * time.Second)
 			if restarts {
 				c.Restart()
@@ -119,7 +119,7 @@ var _ = Describe("natGateways", func() {
 		c.Spec.Network.VPC.NATGateways = infrav1.NATGatewaysSingle
 		a.Fake.Inject(fakeaws.Fault{Action: "CreateTags", Code: "UnauthorizedOperation"})
 		for range 3 {
-			c.Pass()
+			c.Reconcile()
 			a.Clock.Step(time.Minute)
 		}
 		a.Fake.ClearFaults()
@@ -168,7 +168,7 @@ var _ = Describe("A closed network", func() {
 
 	It("has the private subnets of the default layout and no gateway", func() {
 		c.Spec.Network.VPC.SubnetSchema = infrav1.SubnetSchemaPrivateOnly
-		Expect(account.Holds(c.Settle())).To(BeEmpty())
+		Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		Expect(layout()).To(ConsistOf(
 			"prod-subnet-private-us-east-1a us-east-1a 10.0.64.0/18",
 			"prod-subnet-private-us-east-1b us-east-1b 10.0.128.0/18",
@@ -182,7 +182,7 @@ var _ = Describe("A closed network", func() {
 	It("can be listed, opened, and closed again", func() {
 		network := &c.Spec.Network
 		network.Subnets, network.VPC.NATGateways = []infrav1.SubnetSpec{entry("private-a", "10.0.1.0/24")}, infrav1.NATGatewaysNone
-		Expect(account.Holds(c.Settle())).To(BeEmpty())
+		Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		unneeded := a.Fake.Inventory()
 		Expect(unneeded).To(beClosed)
 
@@ -192,7 +192,7 @@ var _ = Describe("A closed network", func() {
 
 		a.Fake.SetDelays(fakeaws.Delays{NATDelete: 30 * time.Second})
 		network.Subnets, network.VPC.NATGateways = network.Subnets[:1], infrav1.NATGatewaysNone
-		Expect(account.Holds(c.Settle())).To(BeEmpty())
+		Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		Expect(a.Fake.Inventory()).To(Equal(unneeded))
 	})
 })

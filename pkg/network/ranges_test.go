@@ -52,7 +52,7 @@ var _ = Describe("Secondary CIDR blocks", func() {
 		c.Settle()
 		foreign := a.NewSubnet(vpcID, "us-east-1a", "10.2.0.0/24")
 		want()
-		Expect(account.Holds(c.Settle())).To(ContainSubstring("10.2.0.0/16 has left the spec, and is kept while it contains subnet " + foreign))
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring("10.2.0.0/16 has left the spec, and is kept while it contains subnet " + foreign))
 		account.Must(a.EC2.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: &foreign}))
 		c.Settle()
 		Expect(associated()).To(ConsistOf("10.1.0.0/16"))
@@ -62,7 +62,7 @@ var _ = Describe("Secondary CIDR blocks", func() {
 	It("are reported, and never added, in the user's own VPC", func() {
 		c = a.Cluster("default", "prod", a.NewVPC().Spec())
 		want("100.64.0.0/16")
-		Expect(account.Holds(c.Settle())).To(ContainSubstring("lacks 100.64.0.0/16"))
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring("lacks 100.64.0.0/16"))
 		Expect(associated()).To(BeEmpty())
 	})
 })

@@ -95,10 +95,10 @@ var _ = Describe("Repair", func() {
 var _ = It("A failed NAT gateway is reported and replaced, and no address is left over", func() {
 	a.Fake.SetDelays(fakeaws.Delays{NATCreate: 30 * time.Second})
 	a.Fake.FailNextNATGateway("Resource.AlreadyAssociated")
-	c.Pass()
-	c.Pass()
+	c.Reconcile()
+	c.Reconcile()
 	a.Clock.Step(time.Minute)
-	Expect(account.Holds(c.Pass())).To(ContainSubstring("failed with Resource.AlreadyAssociated"))
+	Expect(account.Blockers(c.Reconcile())).To(ContainSubstring("failed with Resource.AlreadyAssociated"))
 	c.Settle()
 	Expect(a.Fake.Inventory()).To(And(HaveField("NATGateways", 3), HaveField("Addresses", 3)))
 	c.Delete()

@@ -45,14 +45,14 @@ var _ = Describe("The user's own VPC", func() {
 
 	It("gets its endpoint though the marker cannot be set", func() {
 		a.Fake.Inject(fakeaws.Fault{Action: "CreateTags", Code: "TagLimitExceeded"})
-		report := c.Pass()
+		report := c.Reconcile()
 		Expect(report.Done(cluster.RequiredParts...)).To(BeTrue())
-		Expect(account.Holds(report)).To(HavePrefix("SharedSubnetsTagged: TagLimitExceeded"))
+		Expect(account.Blockers(report)).To(HavePrefix("SharedSubnetsTagged: TagLimitExceeded"))
 	})
 
 	DescribeTable("gets nothing while the spec does not match it", func(edit func(*infrav1.NetworkSpec), message string) {
 		edit(&c.Spec.Network)
-		Expect(account.Holds(c.Pass())).To(ContainSubstring(message))
+		Expect(account.Blockers(c.Reconcile())).To(ContainSubstring(message))
 		Expect(a.Written()).To(BeEmpty())
 		c.Delete()
 	},

@@ -52,7 +52,7 @@ func (f Frozen) filter(parts []Part, p Plan) Plan {
 	return allowed
 }
 
-// causeFor also freezes the leftovers of a domain with a frozen part: what looks unused may serve that field.
+// causeFor also freezes the leftovers of a domain with a frozen part: what seems unused may serve that field.
 func (f Frozen) causeFor(part Part, parts []Part) (Cause, bool) {
 	cause, frozen := f[part]
 	if frozen || part != Leftovers {

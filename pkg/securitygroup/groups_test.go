@@ -41,15 +41,15 @@ var _ = Describe("Overrides", func() {
 
 	It("do not get the spec's rules, and that is reported", func() {
 		override("apiserver-lb")
-		Expect(account.Holds(c.Settle())).To(BeEmpty())
+		Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		c.Spec.ControlPlaneLoadBalancer.IngressRules = allowList("192.0.2.0/24")
-		Expect(account.Holds(c.Settle())).To(And(HavePrefix("IngressRulesEnforced"), ContainSubstring("securityGroupOverrides.apiserver-lb")))
+		Expect(account.Blockers(c.Settle())).To(And(HavePrefix("IngressRulesEnforced"), ContainSubstring("securityGroupOverrides.apiserver-lb")))
 		Expect(rules("mine")).To(BeEmpty())
 	})
 
 	It("are reported when they are not in the VPC", func() {
 		c.Spec.Network.SecurityGroupOverrides = map[infrav1.SecurityGroupRole]string{"node": "sg-0000000a"}
-		Expect(account.Holds(c.Pass())).To(ContainSubstring("sg-0000000a of spec.network.securityGroupOverrides.node"))
+		Expect(account.Blockers(c.Reconcile())).To(ContainSubstring("sg-0000000a of spec.network.securityGroupOverrides.node"))
 	})
 })
 
@@ -75,9 +75,9 @@ var _ = Describe("Groups", func() {
 		c.Settle()
 		before := rules("prod-node")
 		eni := a.NewInterface(vpc.Private[0], "database", *group("prod-node").GroupId)
-		report, gone := c.TearDownPass()
+		report, gone := c.TearDownOnce()
 		Expect(gone).To(BeFalse())
-		Expect(account.Holds(report)).To(ContainSubstring(eni + " (database)"))
+		Expect(account.Blockers(report)).To(ContainSubstring(eni + " (database)"))
 		Expect(rules("prod-node")).To(Equal(before))
 	})
 
@@ -86,9 +86,9 @@ var _ = Describe("Groups", func() {
 		c.Settle()
 		add("database", link("prod-node"))
 		before := group("database")
-		report, gone := c.TearDownPass()
+		report, gone := c.TearDownOnce()
 		Expect(gone).To(BeFalse())
-		Expect(account.Holds(report)).To(ContainSubstring(theirs + " (database)"))
+		Expect(account.Blockers(report)).To(ContainSubstring(theirs + " (database)"))
 		Expect(group("database")).To(Equal(before))
 	}, Entry("for ingress", authorize), Entry("for egress", authorizeEgress))
 

@@ -31,7 +31,7 @@ var _ = Describe("The rules for NAT addresses", func() {
 		defer a.Fake.ClearFaults()
 		for range 3 {
 			a.Clock.Step(time.Minute)
-			blockers = account.Holds(c.Pass())
+			blockers = account.Blockers(c.Reconcile())
 		}
 		return blockers
 	}
@@ -71,7 +71,7 @@ var _ = Describe("The rules for NAT addresses", func() {
 		c.Settle()
 		Expect(rules("prod-apiserver-lb")).To(ConsistOf("tcp 6443-6443 0.0.0.0/0: Kubernetes API"))
 		c.Spec.ControlPlaneLoadBalancer.IngressRules = allowList("192.0.2.0/24")
-		Expect(account.Holds(c.Settle())).To(BeEmpty())
+		Expect(account.Blockers(c.Settle())).To(BeEmpty())
 		Expect(rules("prod-apiserver-lb")).To(ConsistOf(office))
 	})
 })

@@ -79,10 +79,10 @@ var _ = Describe("Deleting a cluster with Services", func() {
 	}
 	blocker := func() string {
 		GinkgoHelper()
-		c.TearDownPass()
-		report, gone := c.TearDownPass()
+		c.TearDownOnce()
+		report, gone := c.TearDownOnce()
 		Expect(gone).To(BeFalse())
-		return account.Holds(report)
+		return account.Blockers(report)
 	}
 
 	It("waits for their interfaces, and leaves nothing of its own VPC", func() {
@@ -121,8 +121,8 @@ var _ = Describe("Deleting a cluster with Services", func() {
 		sameName := a.Cluster("other", "prod", vpc.Spec())
 		sameName.Settle()
 		c.Delete()
-		report, _ := c.TearDownPass()
-		Expect(account.Holds(report)).To(MatchRegexp("another cluster named prod .* kept: load balancer shop, load balancer web"))
+		report, _ := c.TearDownOnce()
+		Expect(account.Blockers(report)).To(MatchRegexp("another cluster named prod .* kept: load balancer shop, load balancer web"))
 		Expect(leftovers()).To(Equal([4]int{2, 1, 2, 5}))
 		sameName.Delete()
 		Expect(leftovers()).To(BeZero())

@@ -64,8 +64,8 @@ func (a *Account) Cluster(namespace, name string, spec infrav1.AWSClusterSpec) *
 // Restart forgets what the controller keeps only in memory.
 func (c *Cluster) Restart() { c.ledger = plan.NewLedger(c.account.Clock, plan.DefaultReadLag) }
 
-// Pass reconciles once, and records what the controller would store.
-func (c *Cluster) Pass() *plan.Report {
+// Reconcile reconciles once, and records what the controller would store.
+func (c *Cluster) Reconcile() *plan.Report {
 	c.appliedTags = annotation.AppliedTagKeys.Encode(cluster.WithSpecTags(&c.Spec, annotation.AppliedTagKeys.Decode(c.appliedTags)))
 	c.buckets = annotation.Buckets.Encode(c.desired().BucketNames())
 	c.secondaries = annotation.SecondaryLoadBalancers.Encode(c.desired().SecondaryNames())
@@ -92,22 +92,22 @@ func (c *Cluster) Pass() *plan.Report {
 // writes nothing, and returns that reconcile's report.
 func (c *Cluster) Settle() *plan.Report {
 	ginkgo.GinkgoHelper()
-	report := c.Pass()
+	report := c.Reconcile()
 	for n := 1; n < maxReconciles && (report.Has(plan.Waiting) || !report.Done(cluster.RequiredParts...)); n++ {
 		c.account.Clock.Step(pause)
-		report = c.Pass()
+		report = c.Reconcile()
 	}
 	gomega.Expect(report.Done(cluster.RequiredParts...) && !report.Has(plan.Waiting)).
-		To(gomega.BeTrue(), "%s does not settle:\n%s", c.Owner, Holds(report))
+		To(gomega.BeTrue(), "%s does not settle:\n%s", c.Owner, Blockers(report))
 
 	before := len(c.account.Fake.Writes())
-	report = c.Pass()
+	report = c.Reconcile()
 	gomega.Expect(c.account.Written()[before:]).To(gomega.BeEmpty(), "a reconcile of the settled %s wrote to AWS", c.Owner)
 	return report
 }
 
-// TearDownPass reconciles the deletion once, and reports whether it found nothing left.
-func (c *Cluster) TearDownPass() (report *plan.Report, gone bool) {
+// TearDownOnce reconciles the deletion once, and reports whether it found nothing left.
+func (c *Cluster) TearDownOnce() (report *plan.Report, gone bool) {
 	applier := c.applier()
 	gone = cluster.TearDown(context.Background(), applier, c.account.clients.Fresh(), c.desired(), c.groups)
 	return applier.Report, gone
@@ -117,12 +117,12 @@ func (c *Cluster) TearDownPass() (report *plan.Report, gone bool) {
 func (c *Cluster) Delete() {
 	ginkgo.GinkgoHelper()
 	began := c.account.Clock.Now()
-	report, gone := c.TearDownPass()
+	report, gone := c.TearDownOnce()
 	for n := 1; n < maxReconciles && (!gone || !c.ledger.Settled(began)); n++ {
 		c.account.Clock.Step(pause)
-		report, gone = c.TearDownPass()
+		report, gone = c.TearDownOnce()
 	}
-	gomega.Expect(gone).To(gomega.BeTrue(), "%s is not deleted:\n%s", c.Owner, Holds(report))
+	gomega.Expect(gone).To(gomega.BeTrue(), "%s is not deleted:\n%s", c.Owner, Blockers(report))
 }
 
 func (c *Cluster) desired() cluster.Desired {
@@ -142,11 +142,11 @@ func (c *Cluster) applier() *plan.Applier {
 	}
 }
 
-// Holds describes a report's blockers, one a line, as "Part: Reason: message".
-func Holds(report *plan.Report) string {
+// Blockers describes a report's blockers, one a line, as "Part: Reason: message".
+func Blockers(report *plan.Report) string {
 	var lines []string
 	for _, part := range report.Parts() {
-		if blocker, blocked := report.HoldOn(part); blocked {
+		if blocker, blocked := report.BlockerOf(part); blocked {
 			lines = append(lines, fmt.Sprintf("%s: %s: %s", part, blocker.Reason, blocker.Message))
 		}
 	}

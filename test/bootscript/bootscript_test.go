@@ -58,7 +58,7 @@ var _ = BeforeEach(func() {
 func stored(backend infrav1.SecretBackend, data bootstrap.Data) *account.MachineData {
 	GinkgoHelper()
 	m := aws.MachineData("a", infrav1.AWSMachineSpec{CloudInit: infrav1.CloudInit{SecureSecretsBackend: backend}}, data)
-	Expect(account.Holds(m.Store())).To(BeEmpty())
+	Expect(account.Blockers(m.Store())).To(BeEmpty())
 	return m
 }
 
@@ -134,7 +134,7 @@ var _ = It("lets the aws command read Ignition data from the bucket", func() {
 	Expect(run(awsCommand, "s3", "mb", "s3://data")).To(ContainSubstring("make_bucket"))
 	m := aws.MachineData("a", infrav1.AWSMachineSpec{}, bootstrap.Data{Format: "ignition", Value: []byte(`{"passwd":{}}`)})
 	m.Bucket = &infrav1.S3Bucket{Name: "data"}
-	Expect(account.Holds(m.Store())).To(BeEmpty())
+	Expect(account.Blockers(m.Store())).To(BeEmpty())
 
 	Expect(run(awsCommand, "s3", "cp", "s3://data/node/a", "-")).To(BeEquivalentTo(m.Data.Value))
 	Expect(run(awsCommand, "s3", "ls", "s3://data/node/")).To(ContainSubstring("13 a"))

@@ -39,7 +39,7 @@ var _ = Describe("STS failing once", func() {
 	resolve := func(ref infrav1.IdentityReference) (*cloud.Clients, string) {
 		report := &plan.Report{}
 		clients := resolver.Resolve(ctx, report, ref, "default", fakeaws.DefaultRegion)
-		return clients, account.Holds(report)
+		return clients, account.Blockers(report)
 	}
 
 	It("costs a role one reconcile, and the session that follows is kept", func() {
