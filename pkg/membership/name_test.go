@@ -103,6 +103,14 @@ var _ = Describe("The addresses of a DNS name", func() {
 			fmt.Sprintf("TargetsRegistered: Waiting: waiting for the name %s to be the cluster's: see the condition DNSReady", name)),
 	)
 
+	It("get a new TTL even when the last machine is gone", func() {
+		put(a)
+		gone(a)
+		desired.Name.TTL = 60
+		converge()
+		Expect(aws.Fake.Records(desired.Name.ZoneID)).To(ContainElement(And(HaveField("Type", types.RRTypeA), HaveField("TTL", HaveValue(BeEquivalentTo(60))))))
+	})
+
 	Describe("are forgotten", func() {
 		BeforeEach(func() {
 			put(a, b)
