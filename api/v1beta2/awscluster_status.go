@@ -23,6 +23,11 @@ type AWSClusterStatus struct {
 	// +optional
 	FailureDomains FailureDomains `json:"failureDomains,omitzero"`
 
+	// account is the id of the AWS account that the cluster is in. Credentials that lead to another are not used.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	Account string `json:"account,omitempty"`
+
 	// networkStatus lists the AWS resources in use.
 	// +optional
 	NetworkStatus NetworkStatus `json:"networkStatus,omitzero"`

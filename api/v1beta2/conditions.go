@@ -105,6 +105,10 @@ const (
 	NotOwnedReason = "NotOwned"
 	// DrainingReason means that a machine is leaving the load balancer.
 	DrainingReason = "Draining"
+	// NotReferencedReason means that the object's owner names another object, so this one is idle.
+	NotReferencedReason = "NotReferenced"
+	// WrongAccountReason means that the credentials do not lead to the account that the cluster is in.
+	WrongAccountReason = "WrongAccount"
 	// NamespaceNotAllowedReason means that the identity's allowedNamespaces leave this namespace out.
 	NamespaceNotAllowedReason = "NamespaceNotAllowed"
 )

@@ -45,6 +45,7 @@ var _ = Describe("The stored form of", func() {
 	stored(annotation.AppliedTagKeys, "P-applied-tag-keys",
 		network.AppliedTags{All: naming.Tags{"team": ""}, VPC: naming.Tags{"tier": ""}, Subnets: map[string]naming.Tags{"a": {"use": ""}}},
 		`{"all":["team"],"vpc":["tier"],"subnets":{"a":["use"]}}`)
+	stored(annotation.Account, "P-account", "111122223333", "111122223333")
 	stored(annotation.Buckets, "P-buckets", []string{"new", "old"}, "new,old")
 	stored(annotation.SecondaryLoadBalancers, "P-secondary-load-balancers", []string{"inside", "private"}, "inside,private")
 	stored(annotation.DNSNames, "P-dns-names", []dns.Place{{ZoneID: "Z1", Name: "api.example.com"}}, `[{"hostedZoneID":"Z1","name":"api.example.com"}]`)

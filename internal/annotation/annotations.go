@@ -15,6 +15,8 @@ import (
 
 // Annotations of an AWSCluster. Each is stored before AWS is changed, so that what later leaves the spec is still found.
 var (
+	// Account is the id of the cluster's AWS account. An externally managed cluster's machines and pools have it instead.
+	Account = text(naming.Prefix + "-account")
 	// AppliedTagKeys tells a tag that has left the spec from one that someone else added.
 	AppliedTagKeys = converted(inJSON(naming.Prefix+"-applied-tag-keys", tagKeys.empty), tagKeys.tags, toTagKeys)
 	// Buckets lists every bucket that the spec has named.

@@ -40,6 +40,9 @@ const (
 type Owner struct {
 	Namespace string
 	Cluster   string
+	// Contested is true if a Cluster of the same name in another namespace has the better claim to what has no
+	// namespace tag.
+	Contested bool
 }
 
 func (o Owner) String() string { return o.Namespace + "/" + o.Cluster }
@@ -72,9 +75,9 @@ func (o Owner) Claim(tags Tags) Claim {
 	switch {
 	case tags[o.Tag()] != Owned:
 		return Foreign
-	case !claimed:
+	case !claimed && !o.Contested:
 		return Unclaimed
-	case namespace == o.Namespace:
+	case claimed && namespace == o.Namespace:
 		return Ours
 	default:
 		return Foreign

@@ -1474,6 +1474,11 @@ spec:
           status:
             description: status is what Ballast last observed.
             properties:
+              account:
+                description: account is the id of the AWS account that the cluster
+                  is in. Credentials that lead to another are not used.
+                maxLength: 64
+                type: string
               bastion:
                 description: bastion is the SSH jump host, if there is one.
                 properties:
