@@ -14,6 +14,7 @@ func (l *Loop) Options(workers int) controller.Options {
 	return controller.Options{
 		MaxConcurrentReconciles: workers, ReconciliationTimeout: reconcileDeadline,
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[ctrl.Request]) workqueue.TypedRateLimitingInterface[ctrl.Request] {
+			l.Ledger.Begin() // a controller makes its queue when it starts, which is once the manager has the lease
 			return wakingQueue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), l}
 		},
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
 )
 
 // Clients reach AWS as one identity in one region.
@@ -22,22 +23,31 @@ type Clients struct {
 	STS         STS
 	Storage
 
-	view *view
+	view    *view
+	account *AccountLookup // a pointer, so that Clients stays comparable
 }
 
 // NewClients builds the clients for a configuration.
 func NewClients(config aws.Config, endpoints Endpoints) *Clients {
-	// The SDK would write its own notices, such as of a closed connection, straight to standard error.
-	config.Logger = logging.LoggerFunc(func(_ logging.Classification, format string, args ...any) { klog.V(2).Infof(format, args...) })
-	return &Clients{
+	config.Logger = sdkLogger
+	clients := &Clients{
 		EC2:         newNarrowEC2(ec2.NewFromConfig(endpoints.configFor("ec2", config))),
 		ELB:         elb.NewFromConfig(endpoints.configFor("elasticloadbalancing", config)),
 		ELBv2:       elbv2.NewFromConfig(endpoints.configFor("elasticloadbalancing", config)),
 		Route53:     newNarrowRoute53(route53.NewFromConfig(endpoints.configFor("route53", config))),
 		AutoScaling: newNarrowAutoScaling(autoscaling.NewFromConfig(endpoints.configFor("autoscaling", config))),
-		STS:         sts.NewFromConfig(endpoints.configFor("sts", config)),
+		STS:         newSTS(config, endpoints),
 		Storage:     newStorage(config, endpoints),
 	}
+	return clients.WithAccount((&callerAccount{sts: clients.STS, credentials: config.Credentials, clock: clock.RealClock{}}).get)
+}
+
+// sdkLogger takes the SDK's own notices, such as of a closed connection, which would go straight to standard error.
+var sdkLogger = logging.LoggerFunc(func(_ logging.Classification, format string, args ...any) { klog.V(2).Infof(format, args...) })
+
+func newSTS(config aws.Config, endpoints Endpoints) STS {
+	config.Logger = sdkLogger
+	return sts.NewFromConfig(endpoints.configFor("sts", config))
 }
 
 // NoRetry is for creates that have neither a name nor a token: after a lost reply the SDK would make a duplicate.

@@ -11,7 +11,6 @@ import (
 	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/naming"
@@ -36,15 +35,6 @@ type Inventory struct {
 	Classic      []elbtypes.LoadBalancerDescription
 	// TagsByARN are those of Balancers and TargetGroups, and ClassicTags those of Classic by name.
 	TagsByARN, ClassicTags map[string]naming.Tags
-}
-
-// Account returns the id of the account that the clients act in.
-func (c *Clients) Account(ctx context.Context) (string, error) {
-	out, err := c.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	if err != nil {
-		return "", err
-	}
-	return aws.ToString(out.Account), nil
 }
 
 // Inventory reads the whole region from AWS. It fails if any read does.

@@ -64,11 +64,12 @@ type session struct {
 	// version covers everything that the credentials depend on.
 	version string
 	config  aws.Config
-	// account is known without a call for a role.
-	account string
+	lookup  cloud.AccountLookup
 
-	opened  sync.Once
+	mu      sync.Mutex
 	clients *cloud.Clients
+	// account is the one whose budget the clients use, or "" while it is unknown.
+	account string
 }
 
 // Resolve returns the clients for an object in a namespace, or nil with the reason in the report. A namespace
@@ -87,37 +88,38 @@ func (r *Resolver) Resolve(ctx context.Context, report *plan.Report, ref infrav1
 		report.Fail(CredentialsPart, err)
 		return nil
 	}
-	s.opened.Do(func() { s.clients = r.open(ctx, s, ref) })
+	return r.open(ctx, s, ref)
+}
+
+// open returns a session's clients, which are built anew when its account becomes known or changes. The budget is the
+// account's, and the view the session's own, so that no namespace sees what another identity has read.
+func (r *Resolver) open(ctx context.Context, s *session, ref infrav1.IdentityReference) *cloud.Clients {
+	var account string
+	var err error
+	if r.Budgets != nil {
+		account, err = s.lookup(ctx)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.clients != nil && (err != nil || account == s.account) {
+		return s.clients
+	}
+	if err != nil { // a closed network may have no way to STS
+		ctrl.LoggerFrom(ctx).Info("Cannot learn the identity's account, so it has rate limits of its own meanwhile", "identity", ref.Name, "cause", cloud.Explain(err))
+	}
+	config := s.config
+	if r.Budgets != nil {
+		config = cloud.Metered(config, r.Budgets.For(cmp.Or(account, string(ref.Kind)+"/"+ref.Name), config.Region))
+	}
+	s.account, s.clients = account, cloud.NewClients(config, r.Endpoints).WithAccount(s.lookup)
+	if r.SyncPeriod > 0 {
+		s.clients.ShareReads(r.Clock, r.SyncPeriod)
+	}
 	return s.clients
 }
 
-// open builds a session's clients. The budget is the account's, and the view the session's own, so that no
-// namespace sees what another identity has read.
-func (r *Resolver) open(ctx context.Context, s *session, ref infrav1.IdentityReference) *cloud.Clients {
-	config := s.config
-	if r.Budgets != nil {
-		if s.account == "" {
-			s.account = r.askAccount(ctx, config, ref)
-		}
-		config = cloud.Metered(config, r.Budgets.For(s.account, config.Region))
-	}
-	clients := cloud.NewClients(config, r.Endpoints)
-	if r.SyncPeriod > 0 {
-		clients.ShareReads(r.Clock, r.SyncPeriod)
-	}
-	return clients
-}
-
-// askAccount falls back on a budget of the identity's own, since a closed network may have no way to STS.
-func (r *Resolver) askAccount(ctx context.Context, config aws.Config, ref infrav1.IdentityReference) string {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	account, err := cloud.NewClients(config, r.Endpoints).Account(ctx)
-	if err != nil {
-		ctrl.LoggerFrom(ctx).Info("Cannot learn the identity's account, so it gets rate limits of its own", "identity", ref.Name, "cause", cloud.Explain(err))
-		return string(ref.Kind) + "/" + ref.Name
-	}
-	return account
+func (r *Resolver) clock() clock.PassiveClock {
+	return cmp.Or[clock.PassiveClock](r.Clock, clock.RealClock{})
 }
 
 func (r *Resolver) session(ctx context.Context, key sessionKey, c chain) (*session, error) {
@@ -146,7 +148,7 @@ func (r *Resolver) session(ctx context.Context, key sessionKey, c chain) (*sessi
 	if known := r.sessions[key]; known != nil && known.version == version {
 		return known, nil
 	}
-	s := &session{version: version}
+	s := &session{version: version, lookup: cloud.AskAccount(config, r.Endpoints, r.clock())}
 	for i, role := range c.roles {
 		source := config
 		if r.Budgets != nil {
@@ -154,7 +156,7 @@ func (r *Resolver) session(ctx context.Context, key sessionKey, c chain) (*sessi
 		}
 		config.Credentials = assume(cloud.NewClients(source, r.Endpoints).STS, role, i > 0)
 		parsed, _ := arn.Parse(role.RoleARN) // STS refuses one that cannot be parsed
-		s.account = parsed.AccountID
+		s.lookup = cloud.KnownAccount(parsed.AccountID)
 	}
 	if r.sessions == nil {
 		r.sessions = map[sessionKey]*session{}

@@ -105,6 +105,9 @@ func (p *convergence) apply(ctx context.Context, plan Plan) (progress bool) {
 		if !ran {
 			continue
 		}
+		if change.Action == Create {
+			p.Ledger.noteCreate(p.Object, err)
+		}
 		p.tried[triedKeyOf(change)] = err
 		turn, postponed := cloud.PostponedUntil(err)
 		switch {

@@ -25,6 +25,10 @@ type Ledger struct {
 
 	mu      sync.Mutex
 	entries map[string]map[changeKey]entry // by object, then by change
+	// lastCreate is when each object last tried a create, guarded or not, that may have worked.
+	lastCreate map[string]time.Time
+	// began is when this manager began to reconcile, or zero if no other can have come before it.
+	began time.Time
 }
 
 type entry struct {
@@ -38,17 +42,44 @@ type entry struct {
 
 // NewLedger returns an empty ledger.
 func NewLedger(clock clock.PassiveClock, readLag time.Duration) *Ledger {
-	return &Ledger{clock: clock, readLag: readLag, entries: map[string]map[changeKey]entry{}}
+	return &Ledger{clock: clock, readLag: readLag, entries: map[string]map[changeKey]entry{}, lastCreate: map[string]time.Time{}}
 }
 
 // Settled reports whether reads now show whatever was created up to that time.
 func (l *Ledger) Settled(since time.Time) bool { return l.clock.Since(since) >= l.readLag }
+
+// Begin records that this manager reconciles from now on. Only the first call counts.
+func (l *Ledger) Begin() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.began.IsZero() {
+		l.began = l.clock.Now()
+	}
+}
+
+// CaughtUp reports whether reads now show all that was ever created for a deleted object. The read lag counts from the
+// deletion, from the object's last create, and from Begin, since the manager before may have created something at its end.
+func (l *Ledger) CaughtUp(object string, deleted time.Time) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.Settled(deleted) && l.Settled(l.lastCreate[object]) && l.Settled(l.began)
+}
+
+func (l *Ledger) noteCreate(object string, err error) {
+	if cloud.WasRefused(err) && !cloud.IsDuplicate(err) {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lastCreate[object] = l.clock.Now()
+}
 
 // Forget drops what is remembered for a deleted object.
 func (l *Ledger) Forget(object string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.entries, object)
+	delete(l.lastCreate, object)
 }
 
 // admit reports whether a create may be tried now, and as which attempt.
