@@ -22,7 +22,7 @@ type Call struct {
 
 var (
 	readAction    = regexp.MustCompile(`^(Describe|Get|List|Head|AssumeRole)`)
-	resourceField = regexp.MustCompile(`(Ids?|Arns?|^Resources|^Subnets|Groups)$`)
+	resourceField = regexp.MustCompile(`(Ids?|Arns?|^Resources|^Subnets|^Bucket|Groups)$`)
 )
 
 // Calls returns the calls since the start or the last ResetCalls, oldest first.

@@ -29,9 +29,12 @@ func (r *Resource) state(values ...any) {
 
 // Resources describes the live resources of the default account and region, in the order of their ids. With ids,
 // it describes only those.
-func (s *Server) Resources(ids ...string) (all []Resource) {
+func (s *Server) Resources(ids ...string) []Resource { return s.ResourcesOf(DefaultAccount, ids...) }
+
+// ResourcesOf is like Resources, for any account.
+func (s *Server) ResourcesOf(account string, ids ...string) (all []Resource) {
 	s.locked(func() {
-		r := s.region(scope{DefaultAccount, DefaultRegion})
+		r := s.region(scope{account, DefaultRegion})
 		if len(ids) == 0 {
 			ids = slices.Concat(sortedKeys(r.resources), sortedKeys(r.secrets))
 		}
