@@ -7,7 +7,8 @@ import (
 
 	"k8s.io/component-base/featuregate"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/annotations"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
@@ -20,6 +21,7 @@ import (
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/loadbalancer"
+	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/network"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -31,12 +33,11 @@ import (
 func Clusters(shared Shared) *Loop {
 	return reconciler.NewLoop("awscluster", shared, reconciler.Kind[*infrav1.AWSCluster, *clusterv1.Cluster]{
 		Name: "AWSCluster", OwnerKind: clusterv1.ClusterKind, Finalizer: infrav1.ClusterFinalizer, Steps: clusterSteps,
-		Ignore: func(_ context.Context, _ Shared, c *infrav1.AWSCluster) (bool, error) {
-			return annotations.IsExternallyManaged(c), nil
+		Reference: func(c *clusterv1.Cluster) clusterv1.ContractVersionedObjectReference { return c.Spec.InfrastructureRef },
+		Claims: func(c *infrav1.AWSCluster) []string {
+			return []string{reconciler.ClusterNameOf(c) + "/" + c.Spec.Region}
 		},
-		Status: func(c *infrav1.AWSCluster) (*bool, *infrav1.InitializationStatus) {
-			return &c.Status.Ready, &c.Status.Initialization
-		},
+		NewList: func() client.ObjectList { return &infrav1.AWSClusterList{} },
 	}.Build, clusterWatches(shared)...)
 }
 
@@ -46,17 +47,18 @@ type clusterReconciler struct {
 }
 
 func clusterSteps(run *reconciler.Run[*infrav1.AWSCluster, *clusterv1.Cluster]) reconciler.Steps {
-	r := &clusterReconciler{run, desireCluster(run.Gates, run.Object, run.Cluster)}
+	r := &clusterReconciler{run, desireCluster(run.Gates, run.Object, run.Cluster, run.ResourceOwner)}
 	return reconciler.Steps{
 		RepairStatus: r.repairStatus,
-		Converge:     []reconciler.Step{r.recordIntent, r.SaveIntent, r.checkSpec, r.readMachineZones, r.Connect, r.converge},
-		TearDown:     []reconciler.Step{r.waitForMachines, r.checkSpecForTeardown, r.Connect, r.tearDown},
+		Converge:     []reconciler.Step{r.recordIntent, r.checkSpec, r.readMachineZones, r.Connect, r.converge},
+		TearDown:     []reconciler.Step{r.waitForMachines, r.checkSpecForTeardown, r.tearDown},
 		Required:     r.requiredParts(),
 	}
 }
 
-func desireCluster(gates featuregate.FeatureGate, awsCluster *infrav1.AWSCluster, owner *clusterv1.Cluster) cluster.Desired {
+func desireCluster(gates featuregate.FeatureGate, awsCluster *infrav1.AWSCluster, owner *clusterv1.Cluster, tagged naming.Owner) cluster.Desired {
 	desired := cluster.Desire(awsCluster, owner)
+	desired.Owner = tagged
 	desired.MarkSharedSubnets = gates.Enabled(feature.TagUnmanagedNetworkResources)
 	desired.Services.GateOff = !gates.Enabled(feature.ExternalResourceGC)
 	return desired
@@ -69,8 +71,12 @@ func (r *clusterReconciler) requiredParts() []plan.Part {
 	return cluster.RequiredParts
 }
 
-// recordIntent adds all that this reconcile may create or tag to what earlier ones recorded.
+// recordIntent adds all that this reconcile may create or tag to what earlier ones recorded. A new cluster gets its
+// finalizer only from Connect, so one whose identity never works can simply be deleted.
 func (r *clusterReconciler) recordIntent(context.Context) bool {
+	if reconciler.HasAccount(r.Object) {
+		controllerutil.AddFinalizer(r.Object, infrav1.ClusterFinalizer)
+	}
 	annotation.AppliedTagKeys.Set(r.Object, cluster.WithSpecTags(r.desired.Spec, r.desired.AppliedTags))
 	annotation.Buckets.Set(r.Object, r.desired.BucketNames())
 	annotation.SecondaryLoadBalancers.Set(r.Object, r.desired.SecondaryNames())
@@ -115,11 +121,21 @@ func (r *clusterReconciler) waitForMachines(ctx context.Context) bool {
 	if r.Gates.Enabled(feature.MachinePool) {
 		err = errors.Join(err, reconciler.ListInCluster(ctx, r.Store, r.Object, pools))
 	}
-	inUse := len(machines.Items)+len(pools.Items) > 0
-	if inUse {
-		r.Report.Wait(loadbalancer.Part, "the cluster's AWSMachines and pools to be deleted")
+	var users []string
+	for i := range machines.Items {
+		if m := &machines.Items[i]; len(m.OwnerReferences)+len(m.Finalizers) > 0 { // any other is idle, and would never go
+			users = append(users, m.Name)
+		}
 	}
-	return r.Succeeded(err) && !inUse
+	for i := range pools.Items {
+		if pool := &pools.Items[i]; len(pool.OwnerReferences)+len(pool.Finalizers) > 0 {
+			users = append(users, pool.Name)
+		}
+	}
+	if len(users) > 0 {
+		r.Report.Wait(loadbalancer.Part, "the cluster's AWSMachines and pools to be deleted: "+plan.List(lists.SortedSet(users)))
+	}
+	return r.Succeeded(err) && len(users) == 0
 }
 
 func (r *clusterReconciler) checkSpecForTeardown(context.Context) bool {
@@ -127,6 +143,9 @@ func (r *clusterReconciler) checkSpecForTeardown(context.Context) bool {
 }
 
 func (r *clusterReconciler) tearDown(ctx context.Context) bool {
+	if !r.Connect(ctx) {
+		return reconciler.NeverBuilt(r.Object)
+	}
 	namesGone := cluster.TearDownNames(ctx, r.Zones(ctx, r.Object, r.AWS), r.desired)
 	restGone := cluster.TearDown(ctx, r.AWS.Applier, r.AWS.Reader, r.desired, r.Object.Status.NetworkStatus.SecurityGroups)
 	return namesGone && restGone && r.WaitForReads(network.VPCPart)

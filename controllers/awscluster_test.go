@@ -64,7 +64,7 @@ var _ = Describe("An AWSCluster", func() {
 	It("has its finalizer stored before anything is made", func() {
 		w.Manager.BeforeWrite = func(string) error { return errors.New("down") }
 		w.Run(3)
-		Expect(w.AWS.Calls()).To(BeEmpty())
+		Expect(w.AWS.Writes()).To(BeEmpty())
 	})
 
 	It("keeps one VPC while it cannot be saved", func() {
@@ -106,7 +106,7 @@ var _ = Describe("An AWSCluster", func() {
 		Expect(w.AWS.Writes()).To(BeEmpty())
 	})
 
-	It("is looked at less and less often while it fails", func() {
+	It("is reconciled less and less often while it fails", func() {
 		w.AWS.Inject(fakeaws.Fault{Action: "CreateVpc", Code: "VpcLimitExceeded", Status: 400})
 		w.Run(30)
 		Expect(ready()).To(HavePrefix("False VpcLimitExceeded"))

@@ -20,7 +20,6 @@ import (
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/machine"
-	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -31,9 +30,11 @@ import (
 func Machines(shared Shared) *Loop {
 	return reconciler.NewLoop("awsmachine", shared, reconciler.Kind[*infrav1.AWSMachine, *clusterv1.Machine]{
 		Name: "AWSMachine", OwnerKind: "Machine", Finalizer: infrav1.MachineFinalizer, Steps: machineSteps, Ignore: leftToPool,
-		Status: func(m *infrav1.AWSMachine) (*bool, *infrav1.InitializationStatus) {
-			return &m.Status.Ready, &m.Status.Initialization
+		Reference: func(m *clusterv1.Machine) clusterv1.ContractVersionedObjectReference { return m.Spec.InfrastructureRef },
+		Claims: func(m *infrav1.AWSMachine) []string {
+			return []string{instance.IDOf(m.Spec.ProviderID), annotation.Launch.Get(m).ID, m.Spec.CloudInit.SecretPrefix}
 		},
+		NewList: func() client.ObjectList { return &infrav1.AWSMachineList{} },
 	}.Build, machineWatches(shared)...)
 }
 
@@ -70,7 +71,7 @@ func leftToPool(ctx context.Context, s Shared, awsMachine *infrav1.AWSMachine) (
 func (r *machineReconciler) launched() bool { return r.Object.Spec.ProviderID != "" }
 
 func (r *machineReconciler) desire() machine.Desired {
-	desired := machine.Desire(naming.Owner{Namespace: r.Object.Namespace, Cluster: r.ClusterName}, r.AWSCluster, r.Object, r.Owner)
+	desired := machine.Desire(r.ResourceOwner, r.AWSCluster, r.Object, r.Owner)
 	desired.DataRemoved = meta.IsStatusConditionTrue(r.Object.Status.Conditions, string(bootstrap.RemovalPart)) && r.Object.Spec.CloudInit.SecretPrefix == ""
 	return desired
 }

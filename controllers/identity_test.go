@@ -49,8 +49,8 @@ var _ = Describe("An identity", func() {
 	})
 
 	It("owns its Secret, and has every controller use a rotated key on its next reconcile", func() {
-		owner, _ := w.AddCluster("default", "demo", infrav1.AWSClusterSpec{IdentityRef: &key})
-		w.AddControlPlane(owner, "cp")
+		owner, awsCluster := w.AddCluster("default", "demo", infrav1.AWSClusterSpec{IdentityRef: &key})
+		m := w.AddControlPlane(owner, "cp")
 		w.Settle()
 		Expect(accountsOf("ec2")).To(Equal([]string{keyAccount}))
 		Expect(w.Refresh(secret)).To(BeTrue())
@@ -59,8 +59,11 @@ var _ = Describe("An identity", func() {
 		w.Edit(secret, func() { secret.Data["AccessKeyID"] = []byte("rotated") })
 		w.AWS.ResetCalls()
 		w.ReconcileAll()
-		Expect(accountsOf("ec2")).To(Equal([]string{fakeaws.DefaultAccount}))
-		Expect(accountsOf("elbv2")).To(Equal([]string{fakeaws.DefaultAccount}))
+		usesNewKey := ContainSubstring("its credentials lead to account " + fakeaws.DefaultAccount) // the fake has one key an account
+		Expect(w.Condition(awsCluster, infrav1.ReadyCondition)).To(usesNewKey)
+		Expect(w.Condition(awsCluster, infrav1.TargetsRegisteredCondition)).To(usesNewKey)
+		Expect(w.Condition(m.AWS, infrav1.ReadyCondition)).To(usesNewKey)
+		Expect(accountsOf("ec2")).To(BeEmpty())
 	})
 
 	It("assumes each role of a chain once, in order, within AWS's limit for chains", func() {

@@ -39,9 +39,15 @@ func (r *membershipReconciler) readControlPlane(ctx context.Context, key client.
 	if err != nil || !r.isActive(owner, awsCluster) {
 		return false, err
 	}
+	if active, err := r.isActiveLive(ctx, key, owner, awsCluster); !active {
+		return false, err
+	}
 	if r.awsCluster = awsCluster; awsCluster != nil {
-		r.cluster = desireCluster(r.Gates, awsCluster, owner)
-		r.cluster.Owner.Cluster = key.Name
+		tagged, err := reconciler.ResourceOwner(ctx, r.Store, key, awsCluster)
+		if err != nil {
+			return false, err
+		}
+		r.cluster = desireCluster(r.Gates, awsCluster, owner, tagged)
 	}
 
 	machines := &clusterv1.MachineList{}
@@ -73,6 +79,21 @@ func (r *membershipReconciler) isActive(owner *clusterv1.Cluster, awsCluster *in
 		return !annotations.HasPaused(awsCluster) && r.Watches(awsCluster)
 	}
 	return owner != nil || r.WatchFilter == ""
+}
+
+// isActiveLive bypasses the cache. A move pauses the Cluster and then deletes its objects, and the cache may show that in
+// another order. Whatever it has yet to show wakes the controller again.
+func (r *membershipReconciler) isActiveLive(ctx context.Context, key client.ObjectKey, owner *clusterv1.Cluster, awsCluster *infrav1.AWSCluster) (bool, error) {
+	liveOwner, err := reconciler.Get[*clusterv1.Cluster](ctx, r.Store.Live, key)
+	if err != nil || (liveOwner == nil) != (owner == nil) {
+		return false, err
+	}
+	if awsCluster != nil {
+		if awsCluster, err = reconciler.Get[*infrav1.AWSCluster](ctx, r.Store.Live, client.ObjectKeyFromObject(awsCluster)); awsCluster == nil {
+			return false, err
+		}
+	}
+	return r.isActive(liveOwner, awsCluster), nil
 }
 
 func (r *membershipReconciler) classify(m *member, clusterDeleting bool) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/go-logr/logr"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +37,7 @@ var _ = Describe("A wait", func() {
 
 	requeueOf := func(loop *controllers.Loop, object client.Object) time.Duration {
 		GinkgoHelper()
-		result, err := loop.Reconcile(context.Background(), ctrl.Request{NamespacedName: client.ObjectKeyFromObject(object)})
+		result, err := loop.Reconcile(logr.NewContext(context.Background(), logr.Discard()), ctrl.Request{NamespacedName: client.ObjectKeyFromObject(object)})
 		Expect(err).NotTo(HaveOccurred())
 		return result.RequeueAfter
 	}

@@ -41,9 +41,11 @@ func Pools(shared reconciler.Shared) *reconciler.Loop {
 	shared.SyncPeriod = cloud.PoolPeriod(shared.SyncPeriod)
 	return reconciler.NewLoop("awsmachinepool", shared, reconciler.Kind[*expv1.AWSMachinePool, *clusterv1.MachinePool]{
 		Name: "AWSMachinePool", OwnerKind: "MachinePool", Finalizer: expv1.MachinePoolFinalizer, Steps: poolSteps,
-		Status: func(p *expv1.AWSMachinePool) (*bool, *infrav1.InitializationStatus) {
-			return &p.Status.Ready, &p.Status.Initialization
+		Reference: func(p *clusterv1.MachinePool) clusterv1.ContractVersionedObjectReference {
+			return p.Spec.Template.Spec.InfrastructureRef
 		},
+		Claims:  func(p *expv1.AWSMachinePool) []string { return []string{p.Spec.ProviderID} },
+		NewList: func() client.ObjectList { return &expv1.AWSMachinePoolList{} },
 	}.Build, poolWatches(shared)...)
 }
 
@@ -52,7 +54,9 @@ type poolReconciler struct {
 	awsMachines []infrav1.AWSMachine
 	// machines are by the name of their AWSMachine.
 	machines map[string]*clusterv1.Machine
-	desired  autoscaling.Desired
+	// originals name the one AWSMachine that represents each instance. Any other with its id is a copy.
+	originals map[string]string
+	desired   autoscaling.Desired
 }
 
 func poolSteps(run *reconciler.Run[*expv1.AWSMachinePool, *clusterv1.MachinePool]) reconciler.Steps {

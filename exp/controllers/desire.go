@@ -28,7 +28,7 @@ func (r *poolReconciler) desire() autoscaling.Desired {
 	t.ImageLookupFormat, t.ImageLookupOrg = cmp.Or(t.ImageLookupFormat, shared.ImageLookupFormat), cmp.Or(t.ImageLookupOrg, shared.ImageLookupOrg)
 	t.ImageLookupBaseOS = cmp.Or(t.ImageLookupBaseOS, shared.ImageLookupBaseOS)
 	d := autoscaling.Desired{
-		Owner: naming.Owner{Namespace: r.Object.Namespace, Cluster: r.ClusterName}, Name: r.Object.Name, Spec: spec,
+		Owner: r.ResourceOwner, Name: r.Object.Name, Spec: spec,
 		SecondName:    annotation.SecondName.Get(r.Object),
 		Tags:          naming.UserTags{Wanted: naming.Tags(shared.AdditionalTags).With(naming.Tags(spec.AdditionalTags)), Applied: annotation.AppliedTags.Get(r.Object)},
 		RecordedHooks: annotation.LifecycleHooks.Get(r.Object), Machines: r.knownInstances(),
@@ -58,6 +58,9 @@ func (r *poolReconciler) knownInstances() map[string]autoscaling.Machine {
 	}
 	for i := range r.awsMachines {
 		m := &r.awsMachines[i]
+		if r.originals[instance.IDOf(m.Spec.ProviderID)] != m.Name {
+			continue
+		}
 		owner := r.machines[m.Name]
 		known[instance.IDOf(m.Spec.ProviderID)] = autoscaling.Machine{
 			ProviderID: m.Spec.ProviderID, Unwanted: owner != nil && metav1.HasAnnotation(owner.ObjectMeta, clusterv1.DeleteMachineAnnotation),

@@ -39,11 +39,21 @@ func (r *poolReconciler) readMachines(ctx context.Context) bool {
 	awsMachines, machines := &infrav1.AWSMachineList{}, &clusterv1.MachineList{}
 	inCluster := reconciler.InCluster(client.ObjectKey{Namespace: r.Object.Namespace, Name: r.ClusterName})
 	err := errors.Join(r.Store.List(ctx, awsMachines, inCluster, r.labels()), r.Store.List(ctx, machines, inCluster, r.labels()))
-	r.awsMachines, r.machines = awsMachines.Items, map[string]*clusterv1.Machine{}
+	r.awsMachines, r.machines, r.originals = r.own(awsMachines.Items), map[string]*clusterv1.Machine{}, map[string]string{}
+	slices.SortStableFunc(r.awsMachines, func(a, b infrav1.AWSMachine) int { return reconciler.CompareClaims(&a, &b) })
+	for _, m := range slices.Backward(r.awsMachines) {
+		r.originals[instance.IDOf(m.Spec.ProviderID)] = m.Name
+	}
 	for i := range machines.Items {
 		r.machines[machines.Items[i].Spec.InfrastructureRef.Name] = &machines.Items[i]
 	}
 	return r.Succeeded(err)
+}
+
+// own leaves out, for a deleted pool, the AWSMachines of one that has replaced it under the same MachinePool.
+func (r *poolReconciler) own(awsMachines []infrav1.AWSMachine) []infrav1.AWSMachine {
+	replaced := r.Owner != nil && r.Owner.Spec.Template.Spec.InfrastructureRef.Name != r.Object.Name
+	return slices.DeleteFunc(awsMachines, func(m infrav1.AWSMachine) bool { return replaced && reconciler.PoolOf(&m) != r.Object.Name })
 }
 
 // labels are those by which Cluster API finds a pool's machines.
@@ -103,14 +113,18 @@ func (r *poolReconciler) syncMachines(ctx context.Context, members []autoscaling
 func (r *poolReconciler) storedMachines(ctx context.Context) ([]infrav1.AWSMachine, error) {
 	stored := &infrav1.AWSMachineList{}
 	err := r.Store.Live.List(ctx, stored, client.InNamespace(r.Object.Namespace), r.labels())
-	return stored.Items, err
+	return r.own(stored.Items), err
 }
 
 // nextWrite returns the next write for an AWSMachine, or nil.
 func (r *poolReconciler) nextWrite(awsMachine *infrav1.AWSMachine, member autoscaling.Member, inGroup bool) write {
 	machine, after := r.machines[awsMachine.Name], awsMachine.DeepCopy()
 	deleting := !awsMachine.DeletionTimestamp.IsZero()
-	switch {
+	switch original := r.originals[member.ID]; {
+	case inGroup && original != awsMachine.Name && deleting:
+		controllerutil.RemoveFinalizer(after, infrav1.MachineFinalizer)
+	case inGroup && original != awsMachine.Name:
+		kube.SetCondition(after, infrav1.ReadyCondition, false, infrav1.NotReferencedReason, "the AWSMachine "+original+" represents this instance, so this object is idle")
 	case machine != nil && machine.DeletionTimestamp.IsZero() && (!inGroup || member.Leaving || deleting):
 		return r.deletion(machine)
 	case !inGroup && deleting:

@@ -30,32 +30,41 @@ func (s Shared) ClientsFor(ctx context.Context, report *plan.Report, awsCluster 
 
 // ConnectPart is for a reconciler that has no conditions of its own for the identity. It returns nil after blocking the part.
 func (s Shared) ConnectPart(ctx context.Context, awsCluster *infrav1.AWSCluster, report *plan.Report, part plan.Part) *Connection {
+	clients := s.clientsForPart(ctx, awsCluster, report, part)
+	if clients == nil {
+		return nil
+	}
+	if actual, _ := clients.Account(ctx); !sameAccount(report, part, recordedAccount(awsCluster), actual) {
+		return nil
+	}
+	return s.connection(ctx, awsCluster, clients, report)
+}
+
+func (s Shared) clientsForPart(ctx context.Context, awsCluster *infrav1.AWSCluster, report *plan.Report, part plan.Part) *cloud.Clients {
 	access := &plan.Report{}
 	clients := s.ClientsFor(ctx, access, awsCluster)
 	if blocker, blocked := access.Worst(access.Parts()); blocked {
-		report.Block(part, blocker.Reason, blocker.Message)
+		blocker.Part, blocker.Severity = part, max(blocker.Severity, plan.Waiting) // no other part would ask for a retry
+		report.AddBlocker(blocker)
 	}
-	return s.connection(ctx, awsCluster, clients, report)
+	return clients
 }
 
 // Zones reaches Route 53 as a name's own identity or, if it has none, through the cluster's connection.
 func (s Shared) Zones(ctx context.Context, awsCluster *infrav1.AWSCluster, own *Connection) cluster.Zones {
 	return func(ref infrav1.IdentityReference, part plan.Part) (*plan.Applier, cloud.Reader) {
-		zone := s.connection(ctx, awsCluster, own.Applier.Clients, own.Applier.Report)
+		clients := own.Applier.Clients
 		if ref != (infrav1.IdentityReference{}) {
 			asZone := *awsCluster
 			asZone.Spec.IdentityRef = &ref
-			if zone = s.ConnectPart(ctx, &asZone, own.Applier.Report, part); zone == nil {
+			if clients = s.clientsForPart(ctx, &asZone, own.Applier.Report, part); clients == nil {
 				return nil, cloud.Reader{}
 			}
 		}
-		return zone.Applier, zone.Reader
+		return s.Applier(ctx, awsCluster, clients, own.Applier.Report), s.Reader(clients)
 	}
 }
 
 func (s Shared) connection(ctx context.Context, object kube.Object, clients *cloud.Clients, report *plan.Report) *Connection {
-	if clients == nil {
-		return nil
-	}
 	return &Connection{Applier: s.Applier(ctx, object, clients, report), Reader: s.Reader(clients)}
 }

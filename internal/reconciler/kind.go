@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -30,9 +31,12 @@ type Kind[T kube.Object, Owner interface {
 	Name, OwnerKind, Finalizer string
 	// Ignore, if set, is true of an object that something else manages.
 	Ignore func(context.Context, Shared, T) (bool, error)
-	// Status returns the fields that tell Cluster API that the object has been provisioned.
-	Status func(T) (ready *bool, initialization *infrav1.InitializationStatus)
-	Steps  func(*Run[T, Owner]) Steps
+	// Reference returns the object that an owner names.
+	Reference func(Owner) clusterv1.ContractVersionedObjectReference
+	// Claims returns the names and ids by which an object leads to resources. A copy has the same.
+	Claims  func(T) []string
+	NewList func() client.ObjectList
+	Steps   func(*Run[T, Owner]) Steps
 }
 
 // Step is one step of a reconcile. One that returns false ends it, with the reason in the report.
@@ -70,7 +74,7 @@ func (r *Run[T, Owner]) Reconcile(ctx context.Context, key client.ObjectKey) (Ou
 		r.SetConditions(ctx, r.Object, r.Report)
 		r.setReady(steps.Required)
 	}
-	if ready, initialization := r.kind.Status(r.Object); *ready {
+	if ready, initialization := readiness(r.Object); *ready {
 		initialization.Provisioned = new(true)
 	}
 
@@ -87,6 +91,12 @@ func (r *Run[T, Owner]) readObject(ctx context.Context, key client.ObjectKey) (o
 	}
 	if !r.Watches(r.Object) || r.deleting() && !controllerutil.ContainsFinalizer(r.Object, r.kind.Finalizer) {
 		return false, nil
+	}
+	if annotations.IsExternallyManaged(r.Object) && r.kind.OwnerKind == clusterv1.ClusterKind {
+		// What was built is now the other manager's, and so is its deletion.
+		released := kube.Copy(r.Object)
+		controllerutil.RemoveFinalizer(released, r.kind.Finalizer)
+		return false, r.Store.Commit(ctx, r.Object, released)
 	}
 	if r.kind.Ignore == nil {
 		return true, nil
@@ -105,50 +115,63 @@ func (r *Run[T, Owner]) readOwners(ctx context.Context) (err error) {
 	if key.Name = ClusterNameOf(r.Object); r.owned() {
 		key.Name = ClusterNameOf(r.Owner)
 	}
-	r.ClusterName = key.Name
 	if r.Cluster, _ = client.Object(r.Owner).(*clusterv1.Cluster); r.Cluster == nil {
 		if r.Cluster, err = Get[*clusterv1.Cluster](ctx, r.Store.Live, key); err != nil {
 			return err
 		}
 	}
 	if r.AWSCluster, _ = client.Object(r.Object).(*infrav1.AWSCluster); r.AWSCluster == nil {
-		_, r.AWSCluster, err = ClusterObjects(ctx, r.Store, key)
+		if _, r.AWSCluster, err = ClusterObjects(ctx, r.Store, key); err != nil {
+			return err
+		}
+	} else if r.deleting() {
+		r.Owner, _ = client.Object(r.Cluster).(Owner) // its label will do, if the owner reference was dropped
 	}
+	r.ClusterName = key.Name
+	r.ResourceOwner, err = ResourceOwner(ctx, r.Store, key, r.AWSCluster)
 	return err
 }
 
 func (r *Run[T, Owner]) runSteps(ctx context.Context, steps Steps) {
 	ctx, cancel := context.WithTimeout(ctx, AWSDeadline)
 	defer cancel()
-	all := func(steps []Step) bool {
-		return !slices.ContainsFunc(steps, func(step Step) bool { return !step(ctx) })
-	}
 
 	switch {
-	case !r.deleting() && !r.owned():
-		r.Report.Depend(readyPart, fmt.Sprintf("a %s to own this %s", r.kind.OwnerKind, r.kind.Name))
-	case !r.deleting() && r.Cluster == nil:
-		r.Report.Depend(readyPart, "the Cluster "+r.ClusterName+" to exist")
-	case !validation.CheckReadable(r.Report, r.kind.Name, r.Object.GetUnreadable()):
-	case !r.deleting():
-		all(steps.Converge)
-	default:
-		// This is decided before the first read, since only a read that starts late enough can show that nothing is left.
-		r.readsCaughtUp = r.Ledger.Settled(r.Object.GetDeletionTimestamp().Time)
-		if all(steps.TearDown) {
+	case r.deleting():
+		if r.tearDown(ctx, steps.TearDown) {
 			controllerutil.RemoveFinalizer(r.Object, r.kind.Finalizer)
 			r.Ledger.Forget(string(r.Object.GetUID()))
 		}
+	case !r.owned():
+		r.Report.Depend(readyPart, fmt.Sprintf("a %s to own this %s", r.kind.OwnerKind, r.kind.Name))
+	case !r.referenced():
+		r.explainIdle()
+	case r.Cluster == nil:
+		r.Report.Depend(readyPart, "the Cluster "+r.ClusterName+" to exist")
+	default:
+		r.runAll(ctx, steps.Converge)
 	}
+}
+
+// tearDown reports whether nothing of the object's is left in AWS.
+func (r *Run[T, Owner]) tearDown(ctx context.Context, steps []Step) bool {
+	// This is decided before the first read, since only a read that starts late enough can show that nothing is left.
+	r.readsCaughtUp = r.Ledger.CaughtUp(string(r.Object.GetUID()), r.Object.GetDeletionTimestamp().Time)
+	isCopy, err := r.isCopy(ctx)
+	return r.Succeeded(err) && (isCopy || r.runAll(ctx, steps))
+}
+
+func (r *Run[T, Owner]) runAll(ctx context.Context, steps []Step) bool {
+	return validation.CheckReadable(r.Report, r.kind.Name, r.Object.GetUnreadable()) &&
+		!slices.ContainsFunc(steps, func(step Step) bool { return !step(ctx) })
 }
 
 func (r *Run[T, Owner]) setReady(required []plan.Part) {
 	if !kube.SetReady(r.Object, r.Report, slices.Concat([]plan.Part{validation.SpecPart, identity.AllowedPart, identity.CredentialsPart}, required)) {
 		return
 	}
-	wasReady, _ := r.kind.Status(r.before)
-	r.Provisioned(r.kind.Name, r.Object, !*wasReady)
-	ready, _ := r.kind.Status(r.Object)
+	r.Provisioned(r.kind.Name, r.Object, !provisioned(r.before))
+	ready, _ := readiness(r.Object)
 	*ready = true
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -23,8 +24,14 @@ func IndexedKinds() []client.Object {
 	return []client.Object{&clusterv1.Machine{}, &infrav1.AWSCluster{}, &infrav1.AWSMachine{}, &infrav1.AWSMachineTemplate{}}
 }
 
-// IndexByCluster gives an object's value in ClusterNameIndex.
-func IndexByCluster(object client.Object) []string { return []string{ClusterNameOf(object)} }
+// IndexByCluster gives an object's values in ClusterNameIndex. The first is the name of its Cluster.
+func IndexByCluster(object client.Object) []string {
+	name := ClusterNameOf(object)
+	if awsCluster, isCluster := object.(*infrav1.AWSCluster); isCluster {
+		return []string{name, inVPC(name, awsCluster)}
+	}
+	return []string{name}
+}
 
 // ClusterNameOf returns the name of the Cluster that an object belongs to, or "".
 func ClusterNameOf(object client.Object) string {
@@ -92,7 +99,8 @@ func ClusterObjects(ctx context.Context, cache client.Reader, key client.ObjectK
 	if err := cache.List(ctx, orphans, InCluster(key)); err != nil || len(orphans.Items) == 0 {
 		return nil, nil, err
 	}
-	return nil, &orphans.Items[0], nil
+	original := slices.MinFunc(orphans.Items, func(a, b infrav1.AWSCluster) int { return CompareClaims(&a, &b) })
+	return nil, &original, nil
 }
 
 // OwnerName returns the name of the object's owner of one of Cluster API's own kinds, or "".

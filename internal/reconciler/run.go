@@ -13,6 +13,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/bootstrap"
 	"example.com/ballast/v3/pkg/kube"
+	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -27,9 +28,11 @@ type Run[T kube.Object, Owner interface {
 	// Owner and Cluster can be nil in a TearDown, and AWSCluster at any time.
 	Owner       Owner
 	ClusterName string
-	Cluster     *clusterv1.Cluster
-	AWSCluster  *infrav1.AWSCluster
-	Report      *plan.Report
+	// ResourceOwner is whose tags the resources in AWS have.
+	ResourceOwner naming.Owner
+	Cluster       *clusterv1.Cluster
+	AWSCluster    *infrav1.AWSCluster
+	Report        *plan.Report
 	// Frozen are the parts that must be left as they are. It has to be set before Connect.
 	Frozen plan.Frozen
 	// AWS is set by Connect.
@@ -56,27 +59,31 @@ func (r *Run[T, Owner]) Succeeded(err error) bool {
 // later removals rely on is stored before AWS is touched. That write wakes the object again.
 func (r *Run[T, Owner]) SaveIntent(context.Context) bool {
 	added := controllerutil.AddFinalizer(r.Object, r.kind.Finalizer)
-	if ready, _ := r.kind.Status(r.Object); added && !*ready {
+	if added && !provisioned(r.Object) {
 		r.Report.Depend(readyPart, "the finalizer to be stored")
 	}
 	return !added && maps.Equal(r.before.GetAnnotations(), r.Object.GetAnnotations())
 }
 
-// Connect gets the credentials of the cluster's identity.
+// Connect gets the credentials of the cluster's identity, and checks that they lead to its account. It proceeds only
+// once that account and the finalizer are stored.
 func (r *Run[T, Owner]) Connect(ctx context.Context) bool {
-	if r.AWS = r.connection(ctx, r.Object, r.ClientsFor(ctx, r.Report, r.AWSCluster), r.Report); r.AWS != nil {
-		r.AWS.Applier.Frozen = r.Frozen
+	clients := r.ClientsFor(ctx, r.Report, r.AWSCluster)
+	if clients == nil || !r.verifyAccount(ctx, clients) || !r.SaveIntent(ctx) {
+		return false
 	}
-	return r.AWS != nil
+	r.AWS = r.connection(ctx, r.Object, clients, r.Report)
+	r.AWS.Applier.Frozen = r.Frozen
+	return true
 }
 
 // WaitForCluster reports whether instances can be launched in the cluster.
 func (r *Run[T, Owner]) WaitForCluster(part plan.Part) bool {
-	provisioned := r.AWSCluster != nil && ClusterProvisioned(r.Cluster, r.AWSCluster)
-	if !provisioned {
+	ready := r.AWSCluster != nil && ClusterProvisioned(r.Cluster, r.AWSCluster)
+	if !ready {
 		r.Report.Depend(part, "the cluster's infrastructure")
 	}
-	return provisioned
+	return ready
 }
 
 // RequireAWSCluster blocks a deletion that has no region and no identity. The remedy says what to delete by hand.

@@ -57,7 +57,9 @@ func (s objectSet) list(into client.ObjectList, options *client.ListOptions) err
 		switch {
 		case options.Namespace != "" && object.GetNamespace() != options.Namespace:
 		case options.LabelSelector != nil && !options.LabelSelector.Matches(labels.Set(object.GetLabels())):
-		case options.FieldSelector != nil && !options.FieldSelector.Matches(fields.Set{reconciler.ClusterNameIndex: reconciler.IndexByCluster(object)[0]}):
+		case options.FieldSelector != nil && !slices.ContainsFunc(reconciler.IndexByCluster(object), func(value string) bool {
+			return options.FieldSelector.Matches(fields.Set{reconciler.ClusterNameIndex: value})
+		}):
 		default:
 			items.Set(reflect.Append(items, reflect.ValueOf(object.DeepCopyObject()).Elem()))
 		}
