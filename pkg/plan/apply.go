@@ -31,6 +31,9 @@ type Applier struct {
 // if a read failed, in which case nothing is known about these parts.
 func (a *Applier) Converge(ctx context.Context, parts []Part, observeAndPlan Planner) bool {
 	a.Report.Cover(parts...)
+	if a.Ledger != nil { // a dry run needs none
+		a.Ledger.visit(a.Object)
+	}
 	state := convergence{Applier: a, tried: map[triedKey]error{}, stopped: map[Part]bool{}, queued: map[Part]bool{}}
 	for round := 1; ; round++ {
 		p, err := observeAndPlan(ctx)

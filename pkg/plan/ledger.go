@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -15,6 +17,11 @@ const (
 	DefaultReadLag = 20 * time.Second
 	// longestReadLag is AWS's own bound. It is waited out only for a create that is known to have worked.
 	longestReadLag = 5 * time.Minute
+	// maxOldCreates is how many of an object's creates are remembered after reads must show them, each only to give its
+	// successor a new token. It is more than a cluster has at once, whereas a pool makes versions without end.
+	maxOldCreates = 128
+	// abandonedAfter is how long an object is remembered that is no longer reconciled, as when its finalizer was removed.
+	abandonedAfter = 24 * time.Hour
 )
 
 // Ledger remembers guarded creates, so that a read that lags does not lead to a duplicate. It lives in memory: a
@@ -24,11 +31,18 @@ type Ledger struct {
 	readLag time.Duration
 
 	mu      sync.Mutex
-	entries map[string]map[changeKey]entry // by object, then by change
-	// lastCreate is when each object last tried a create, guarded or not, that may have worked.
-	lastCreate map[string]time.Time
+	objects map[string]*history
+	swept   time.Time
 	// began is when this manager began to reconcile, or zero if no other can have come before it.
 	began time.Time
+}
+
+// history is what is remembered of one object.
+type history struct {
+	guarded map[changeKey]entry
+	// lastCreate is when it last tried a create, guarded or not, that may have worked.
+	lastCreate time.Time
+	reconciled time.Time
 }
 
 type entry struct {
@@ -42,7 +56,7 @@ type entry struct {
 
 // NewLedger returns an empty ledger.
 func NewLedger(clock clock.PassiveClock, readLag time.Duration) *Ledger {
-	return &Ledger{clock: clock, readLag: readLag, entries: map[string]map[changeKey]entry{}, lastCreate: map[string]time.Time{}}
+	return &Ledger{clock: clock, readLag: readLag, objects: map[string]*history{}}
 }
 
 // Settled reports whether reads now show whatever was created up to that time.
@@ -62,7 +76,7 @@ func (l *Ledger) Begin() {
 func (l *Ledger) CaughtUp(object string, deleted time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.Settled(deleted) && l.Settled(l.lastCreate[object]) && l.Settled(l.began)
+	return l.Settled(deleted) && l.Settled(l.recall(object).lastCreate) && l.Settled(l.began)
 }
 
 func (l *Ledger) noteCreate(object string, err error) {
@@ -71,22 +85,62 @@ func (l *Ledger) noteCreate(object string, err error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.lastCreate[object] = l.clock.Now()
+	l.remember(object).lastCreate = l.clock.Now()
 }
 
 // Forget drops what is remembered for a deleted object.
 func (l *Ledger) Forget(object string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.entries, object)
-	delete(l.lastCreate, object)
+	delete(l.objects, object)
+}
+
+func (l *Ledger) recall(object string) *history { return cmp.Or(l.objects[object], &history{}) }
+
+func (l *Ledger) remember(object string) *history {
+	if l.objects[object] == nil {
+		l.objects[object] = &history{guarded: map[changeKey]entry{}, reconciled: l.clock.Now()}
+	}
+	return l.objects[object]
+}
+
+// visit records that an object still exists, and now and then drops what is no longer needed of any.
+func (l *Ledger) visit(object string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := l.clock.Now()
+	l.recall(object).reconciled = now
+	if now.Sub(l.swept) < longestReadLag {
+		return
+	}
+	l.swept = now
+	shownBefore := now.Add(-max(longestReadLag, l.readLag))
+	for name, h := range l.objects {
+		if h.reconciled.Add(abandonedAfter).Before(shownBefore) {
+			delete(l.objects, name)
+		} else {
+			h.trim(shownBefore)
+		}
+	}
+}
+
+func (h *history) trim(shownBefore time.Time) {
+	if len(h.guarded) <= maxOldCreates {
+		return
+	}
+	oldestFirst := slices.SortedFunc(maps.Keys(h.guarded), func(a, b changeKey) int { return h.guarded[a].at.Compare(h.guarded[b].at) })
+	for _, key := range oldestFirst[:len(oldestFirst)-maxOldCreates] {
+		if h.guarded[key].at.Before(shownBefore) {
+			delete(h.guarded, key)
+		}
+	}
 }
 
 // admit reports whether a create may be tried now, and as which attempt.
 func (l *Ledger) admit(object string, change Change) (attempt string, ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	last, tried := l.entries[object][change.key()]
+	last, tried := l.recall(object).guarded[change.key()]
 	switch {
 	case !tried:
 		return "", true
@@ -103,10 +157,11 @@ func (l *Ledger) admit(object string, change Change) (attempt string, ok bool) {
 func (l *Ledger) failure(object string, change Change) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if last := l.entries[object][change.key()]; !last.made {
-		return last.err
+	last := l.recall(object).guarded[change.key()]
+	if _, postponed := cloud.PostponedUntil(last.err); last.made || postponed { // its turn has long come
+		return nil
 	}
-	return nil
+	return last.err
 }
 
 func (l *Ledger) record(object string, change Change, attempt string, err error) {
@@ -116,23 +171,22 @@ func (l *Ledger) record(object string, change Change, attempt string, err error)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.entries[object] == nil {
-		l.entries[object] = map[changeKey]entry{}
-	}
-	l.entries[object][change.key()] = entry{part: change.Part, at: l.clock.Now(), attempt: attempt, err: err, made: made}
+	l.remember(object).guarded[change.key()] = entry{part: change.Part, at: l.clock.Now(), attempt: attempt, err: err, made: made}
 }
 
 // confirm marks the creates that a plan for these parts no longer asks for.
 func (l *Ledger) confirm(object string, parts []Part, p Plan) {
+	asked := map[changeKey]bool{}
+	for _, change := range p.Changes {
+		asked[change.key()] = true
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for key, last := range l.entries[object] {
-		if last.seen || !slices.Contains(parts, last.part) {
-			continue
-		}
-		if !slices.ContainsFunc(p.Changes, func(c Change) bool { return c.key() == key }) {
+	guarded := l.recall(object).guarded
+	for key, last := range guarded {
+		if !last.seen && !asked[key] && slices.Contains(parts, last.part) {
 			last.made, last.seen = true, true
-			l.entries[object][key] = last
+			guarded[key] = last
 		}
 	}
 }

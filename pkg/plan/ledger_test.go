@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -59,5 +60,65 @@ var _ = Describe("A guarded create", func() {
 		Expect(try(0, nil)).To(Equal(2))
 		b.ledger.Forget(b.object)
 		Expect(try(0, nil)).To(Equal(3))
+	})
+})
+
+var _ = Describe("The ledger", func() {
+	var b *bench
+	BeforeEach(func() { b = newBench() })
+
+	DescribeTable("counts the read lag from the last create that may have worked", func(result error, waits bool) {
+		deleted := b.clock.Now()
+		b.clock.Step(plan.DefaultReadLag)
+		b.reconcile(round(b.change(first, plan.Create, "group", result)))
+		Expect(b.ledger.CaughtUp(b.object, deleted)).To(Equal(!waits))
+		Expect(b.ledger.CaughtUp("other/prod", deleted)).To(BeTrue())
+		b.clock.Step(plan.DefaultReadLag)
+		Expect(b.ledger.CaughtUp(b.object, deleted)).To(BeTrue())
+	},
+		Entry("one that worked", nil, true),
+		Entry("a lost reply", awsError(500, "InternalError"), true),
+		Entry("a refusal", awsError(403, "AccessDenied"), false),
+	)
+
+	It("counts the read lag from the manager's start, and from the deletion", func() {
+		deleted := b.clock.Now()
+		Expect(b.ledger.CaughtUp(b.object, deleted)).To(BeFalse())
+		b.clock.Step(time.Hour)
+		b.ledger.Begin()
+		Expect(b.ledger.CaughtUp(b.object, deleted)).To(BeFalse())
+		b.clock.Step(plan.DefaultReadLag)
+		b.ledger.Begin()
+		Expect(b.ledger.CaughtUp(b.object, deleted)).To(BeTrue())
+	})
+
+	// remembers makes a guarded create, and reports whether it got a token that follows an earlier one.
+	remembers := func(name string) bool {
+		change := b.change(first, plan.Create, name, nil)
+		change.Guarded = true
+		b.reconcile(round(change), round())
+		return b.attempts[len(b.attempts)-1] != ""
+	}
+
+	It("keeps only the latest of an endless series of creates", func() {
+		for version := range 200 {
+			remembers(strconv.Itoa(version))
+			b.clock.Step(10 * time.Minute)
+		}
+		Expect(remembers("0")).To(BeFalse())
+		Expect(remembers("100")).To(BeTrue())
+	})
+
+	It("drops an object that is no longer reconciled, and keeps one that is", func() {
+		remembers("vpc")
+		b.object = "other/prod"
+		remembers("vpc")
+		for range 30 {
+			b.clock.Step(time.Hour)
+			b.reconcile(round())
+		}
+		Expect(remembers("vpc")).To(BeTrue())
+		b.object = "default/prod"
+		Expect(remembers("vpc")).To(BeFalse())
 	})
 })
