@@ -14,6 +14,8 @@ import (
 const (
 	// accountTimeout is short, since a closed network may have no way to STS.
 	accountTimeout = 5 * time.Second
+	// briefWait is how long callers wait for STS when it is asked again after a failure.
+	briefWait = 500 * time.Millisecond
 	// After a failure, STS is left alone for as long as it has been failing, within these bounds.
 	shortestAccountRetry, longestAccountRetry = 2 * time.Second, 5 * time.Minute
 )
@@ -67,10 +69,22 @@ type callerAccount struct {
 type accountQuestion struct {
 	accessKey string
 	done      chan struct{}
+	// earlier is the failure that callers get once giveUp is closed. Both are nil for a first question.
+	earlier error
+	giveUp  chan struct{}
 
 	id                    string
 	err                   error
 	failingSince, retryAt time.Time
+}
+
+func (q *accountQuestion) answered() bool {
+	select {
+	case <-q.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func (a *callerAccount) get(ctx context.Context) (string, error) {
@@ -85,6 +99,11 @@ func (a *callerAccount) get(ctx context.Context) (string, error) {
 	select {
 	case <-question.done:
 		return question.id, question.err
+	case <-question.giveUp:
+		if !question.answered() {
+			return "", question.earlier
+		}
+		return question.id, question.err
 	case <-ctx.Done():
 		return "", fmt.Errorf("asking STS for the account: %w", ctx.Err())
 	}
@@ -95,15 +114,11 @@ func (a *callerAccount) question(accessKey string) *accountQuestion {
 	defer a.mu.Unlock()
 	next := &accountQuestion{accessKey: accessKey, done: make(chan struct{}), failingSince: a.clock.Now()}
 	if last := a.last; last != nil && last.accessKey == accessKey {
-		select {
-		case <-last.done:
-		default:
+		if !last.answered() || last.err == nil || a.clock.Now().Before(last.retryAt) {
 			return last
 		}
-		if last.err == nil || a.clock.Now().Before(last.retryAt) {
-			return last
-		}
-		next.failingSince = last.failingSince
+		next.failingSince, next.earlier, next.giveUp = last.failingSince, last.err, make(chan struct{})
+		time.AfterFunc(briefWait, func() { close(next.giveUp) })
 	}
 	a.last = next
 	go a.ask(next)

@@ -2,8 +2,10 @@ package cloud
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"time"
+	"weak"
 
 	"golang.org/x/time/rate"
 )
@@ -21,14 +23,15 @@ func PostponedUntil(err error) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// Budgets has one Budget for each account and region, whichever identities reach it.
+// Budgets has one Budget for each account and region, whichever identities reach it. A budget lasts as long as
+// any clients use it.
 type Budgets struct {
 	Rates Rates
 	// Share is the part of each bucket that Ballast may use. The rest is left to the account's other users.
 	Share float64
 
 	mu      sync.Mutex
-	budgets map[[2]string]*Budget
+	budgets map[[2]string]weak.Pointer[Budget]
 }
 
 // For returns the budget of an account in a region.
@@ -44,13 +47,24 @@ func (b *Budgets) For(account, region string) *Budget {
 
 func (b *Budgets) of(account, region string) *Budget {
 	key := [2]string{account, region}
+	if known := b.budgets[key].Value(); known != nil {
+		return known
+	}
 	if b.budgets == nil {
-		b.budgets = map[[2]string]*Budget{}
+		b.budgets = map[[2]string]weak.Pointer[Budget]{}
 	}
-	if b.budgets[key] == nil {
-		b.budgets[key] = &Budget{rates: b.Rates, share: b.Share, buckets: map[bucketID]*bucket{}, outages: map[string]*outage{}}
+	budget := &Budget{rates: b.Rates, share: b.Share, buckets: map[bucketID]*bucket{}, outages: map[call]time.Time{}}
+	b.budgets[key] = weak.Make(budget)
+	runtime.AddCleanup(budget, b.forget, key)
+	return budget
+}
+
+func (b *Budgets) forget(key [2]string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.budgets[key].Value() == nil {
+		delete(b.budgets, key)
 	}
-	return b.budgets[key]
 }
 
 // Budget paces the calls to one account in one region.
@@ -62,7 +76,7 @@ type Budget struct {
 
 	mu      sync.Mutex
 	buckets map[bucketID]*bucket
-	outages map[string]*outage // by service
+	outages map[call]time.Time // when a request was last let through
 }
 
 type bucket struct {

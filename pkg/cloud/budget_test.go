@@ -1,6 +1,10 @@
 package cloud
 
 import (
+	"context"
+	"maps"
+	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -130,17 +134,40 @@ var _ = Describe("A budget", func() {
 		Expect(budget.bucket(reads[0]).Limit()).To(BeEquivalentTo(8))
 	})
 
-	It("lets one request at a time through to a service that hangs, until it answers", func() {
-		first, _ := budget.admit("EC2")
-		first(true)
-		trial, err := budget.admit("EC2")
-		Expect(err).NotTo(HaveOccurred())
-		Expect(budget.admit("EC2")).Error().To(MatchError(ContainSubstring("not answering")))
-		Expect(budgets.For("b", "us-east-1").admit("EC2")).Error().To(Succeed())
-		trial(false)
-		for range 2 {
-			Expect(budget.admit("EC2")).Error().To(Succeed())
-		}
+	Describe("whose request has timed out", func() {
+		hanging := call{"EC2", "CreateVpc"}
+
+		It("lets one request a second through to that call, until one is answered", func(ctx context.Context) {
+			budget.noteResult(ctx, now, hanging, os.ErrDeadlineExceeded)
+			now = now.Add(time.Second)
+			Expect(budget.admit(now, hanging)).To(Succeed())
+			Expect(budget.admit(now, hanging)).To(MatchError(ContainSubstring("not answering")))
+			Expect(budget.admit(now, call{"EC2", "DescribeVpcs"})).To(Succeed())
+			Expect(budgets.For("b", "us-east-1").admit(now, hanging)).To(Succeed())
+			budget.noteResult(ctx, now, hanging, nil)
+			Expect(budget.admit(now, hanging)).To(Succeed())
+		})
+
+		It("does not take our own deadline for an outage, nor for the end of one", func(ctx context.Context) {
+			ended, cancel := context.WithDeadline(ctx, now)
+			defer cancel()
+			budget.noteResult(ended, now, hanging, context.DeadlineExceeded)
+			Expect(budget.admit(now, hanging)).To(Succeed())
+			budget.noteResult(ctx, now, hanging, os.ErrDeadlineExceeded)
+			budget.noteResult(ended, now, hanging, context.Canceled)
+			Expect(budget.admit(now, hanging)).NotTo(Succeed())
+		})
+	})
+
+	It("is dropped once nothing uses it, and no sooner", func() {
+		budgets.For("gone", "us-east-1")
+		Eventually(func() [][2]string {
+			runtime.GC()
+			budgets.mu.Lock()
+			defer budgets.mu.Unlock()
+			return slices.Collect(maps.Keys(budgets.budgets))
+		}).WithTimeout(time.Minute).Should(ConsistOf([2]string{"a", "us-east-1"}, [2]string{"a", ""}))
+		Expect(budgets.For("a", "us-east-1")).To(BeIdenticalTo(budget))
 	})
 
 	It("takes raised quotas, and refuses what it cannot read", func() {

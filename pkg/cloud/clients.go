@@ -1,6 +1,8 @@
 package cloud
 
 import (
+	"slices"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -29,7 +31,7 @@ type Clients struct {
 
 // NewClients builds the clients for a configuration.
 func NewClients(config aws.Config, endpoints Endpoints) *Clients {
-	config.Logger = sdkLogger
+	config.Logger, config.APIOptions = sdkLogger, append(slices.Clip(config.APIOptions), markUncertain)
 	clients := &Clients{
 		EC2:         newNarrowEC2(ec2.NewFromConfig(endpoints.configFor("ec2", config))),
 		ELB:         elb.NewFromConfig(endpoints.configFor("elasticloadbalancing", config)),

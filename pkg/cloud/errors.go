@@ -64,8 +64,11 @@ func IsInUse(err error) bool {
 	return code == "DependencyViolation" || code == "BucketNotEmpty" || strings.HasSuffix(code, "InUse") || strings.HasSuffix(code, "InProgress")
 }
 
-// WasRefused reports that AWS did nothing. After any other error the call may have taken effect.
+// WasRefused reports that AWS did nothing, in any of the SDK's attempts. After any other error the call may have taken effect.
 func WasRefused(err error) bool {
+	if errors.As(err, &uncertainError{}) {
+		return false
+	}
 	if _, postponed := PostponedUntil(err); postponed {
 		return true
 	}

@@ -2,8 +2,6 @@ package cloud
 
 import (
 	"context"
-	"errors"
-	"net"
 	"slices"
 	"time"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/smithy-go/middleware"
 
+	"example.com/ballast/v3/internal/progress"
 	"example.com/ballast/v3/pkg/metrics"
 )
 
@@ -36,15 +35,14 @@ func (b *Budget) send(ctx context.Context, in middleware.FinalizeInput, next mid
 		metrics.Postponed.WithLabelValues(service, operation).Inc()
 		return out, metadata, err
 	}
-	done, err := b.admit(service)
-	if err != nil {
+	if err := b.admit(time.Now(), call{service, operation}); err != nil {
 		return out, metadata, err
 	}
 
 	out, metadata, err = next.HandleFinalize(ctx, in)
 
-	network, failed := errors.AsType[net.Error](err)
-	done(failed && network.Timeout())
+	progress.Report(ctx, 0)
+	b.noteResult(ctx, time.Now(), call{service, operation}, err)
 	_, throttled := retry.DefaultThrottleErrorCodes[Code(err)]
 	if throttled || err == nil {
 		b.adapt(time.Now(), bucketsOf(service, operation), throttled)
@@ -62,6 +60,7 @@ func (b *Budget) send(ctx context.Context, in middleware.FinalizeInput, next mid
 // await delays a call for a few seconds at most. A longer wait is left to the work queue.
 func (b *Budget) await(ctx context.Context, service, operation string) error {
 	wait, err := b.reserve(time.Now(), reconcileOf(ctx), service, operation)
+	progress.Report(ctx, wait)
 	if wait <= 0 {
 		return err
 	}

@@ -1,32 +1,45 @@
 package cloud
 
-import "fmt"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+)
 
-// outage is a service of one account and region whose last request got no answer in time. Until one does, a
-// single request at a time is let through, so that an endpoint that hangs ties up one worker and not all.
-type outage struct{ trying bool }
+// trialInterval is how often a request is let through to a call that has timed out, until one is answered. The others
+// fail at once, so that the rest of their reconciles goes on.
+const trialInterval = time.Second
 
-// admit returns the function to call with the result of the request.
-func (b *Budget) admit(service string) (done func(timedOut bool), err error) {
+// call is an operation of a service. One can hang while the others work.
+type call struct{ service, operation string }
+
+// admit refuses a request to a call that is not answering.
+func (b *Budget) admit(now time.Time, c call) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	current := b.outages[service]
-	if current != nil && current.trying {
-		return nil, fmt.Errorf("%s is not answering in this account and region", service)
+	lastTrial, out := b.outages[c]
+	if !out {
+		return nil
 	}
-	if current != nil {
-		current.trying = true
+	if now.Sub(lastTrial) < trialInterval {
+		return fmt.Errorf("%s is not answering in this account and region", c.service)
 	}
-	return func(timedOut bool) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		switch {
-		case !timedOut:
-			delete(b.outages, service)
-		case b.outages[service] == nil:
-			b.outages[service] = &outage{}
-		case current != nil:
-			current.trying = false
-		}
-	}, nil
+	b.outages[c] = now
+	return nil
+}
+
+// noteResult starts or ends an outage. A request that our own deadline or shutdown ended says nothing about AWS.
+func (b *Budget) noteResult(ctx context.Context, now time.Time, c call, err error) {
+	if deadline, set := ctx.Deadline(); err != nil && (ctx.Err() != nil || set && !now.Before(deadline)) {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if network, failed := errors.AsType[net.Error](err); !failed || !network.Timeout() {
+		delete(b.outages, c)
+	} else if _, out := b.outages[c]; !out {
+		b.outages[c] = now
+	}
 }
