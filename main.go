@@ -9,10 +9,12 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	logsv1 "k8s.io/component-base/logs/api/v1"
 	_ "k8s.io/component-base/logs/json/register" // --logging-format=json
 	"k8s.io/klog/v2"
@@ -35,6 +37,9 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 	"example.com/ballast/v3/pkg/webhooks"
 )
+
+// credentialsPatience is how long a reconcile waits for credentials before its condition says that none have come.
+const credentialsPatience = 10 * time.Second
 
 func main() {
 	o := addFlags(pflag.CommandLine)
@@ -117,14 +122,16 @@ func addControllers(ctx context.Context, mgr ctrl.Manager, o *options) error {
 	if err != nil {
 		return err
 	}
+	identities := &identity.Resolver{
+		Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Namespace: cmp.Or(os.Getenv("POD_NAMESPACE"), identity.DefaultNamespace),
+		Budgets: budgets, SyncPeriod: o.syncPeriod, Clock: clock.RealClock{}, Patience: credentialsPatience,
+		Own: identity.DefaultChain(), Endpoints: endpoints, CreateDefault: o.gates.Enabled(feature.AutoControllerIdentityCreator),
+	}
+	go wait.Until(identities.DropUnused, time.Minute, ctx.Done())
 	shared := controllers.Shared{
-		Store:    kube.Store{Client: mgr.GetClient(), Live: mgr.GetAPIReader()},
-		Recorder: recorder,
-		Identities: &identity.Resolver{
-			Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Namespace: cmp.Or(os.Getenv("POD_NAMESPACE"), identity.DefaultNamespace),
-			Budgets: budgets, SyncPeriod: o.syncPeriod, Clock: clock.RealClock{},
-			Own: identity.DefaultChain(), Endpoints: endpoints, CreateDefault: o.gates.Enabled(feature.AutoControllerIdentityCreator),
-		},
+		Store:         kube.Store{Client: mgr.GetClient(), Live: mgr.GetAPIReader()},
+		Recorder:      recorder,
+		Identities:    identities,
 		Ledger:        plan.NewLedger(clock.RealClock{}, o.readLag),
 		Clock:         clock.RealClock{},
 		Gates:         o.gates,

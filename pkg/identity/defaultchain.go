@@ -20,6 +20,9 @@ import (
 // requestTimeout ends a request to an endpoint that hangs.
 const requestTimeout = 30 * time.Second
 
+// maxRegions is more than AWS has. It bounds what mistyped regions leave behind.
+const maxRegions = 100
+
 // Source returns the controller's own configuration, and a version that changes when its credentials do.
 type Source func(ctx context.Context, region string) (config aws.Config, version string, err error)
 
@@ -39,7 +42,7 @@ func DefaultChain() Source {
 		content, _ := os.ReadFile(cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), config.DefaultSharedCredentialsFilename())) // it need not exist
 		mu.Lock()
 		defer mu.Unlock()
-		if current := naming.Hash(string(content)); current != version {
+		if current := naming.Hash(string(content)); current != version || len(loaded) > maxRegions {
 			version = current
 			clear(loaded)
 		}

@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
 	"sync"
 	"time"
 
@@ -46,6 +49,8 @@ type Resolver struct {
 	// SyncPeriod, if set, gives each session a view for the periodic checks.
 	SyncPeriod time.Duration
 	Clock      clock.PassiveClock
+	// Patience, if set, is how long Resolve waits for credentials. They are still fetched afterwards, for a later call.
+	Patience time.Duration
 	// CreateDefault makes the controller identity if it is missing.
 	CreateDefault bool
 	// ReadOnly acts as if the Resolver's two writes to Kubernetes had been made.
@@ -65,6 +70,8 @@ type session struct {
 	version string
 	config  aws.Config
 	lookup  cloud.AccountLookup
+	// used is when it was last resolved. The resolver's mutex guards it.
+	used time.Time
 
 	mu      sync.Mutex
 	clients *cloud.Clients
@@ -82,13 +89,54 @@ func (r *Resolver) Resolve(ctx context.Context, report *plan.Report, ref infrav1
 	report.Cover(CredentialsPart)
 	s, err := r.session(ctx, sessionKey{ref, region}, c)
 	if err == nil {
-		_, err = s.config.Credentials.Retrieve(ctx)
+		err = r.awaitCredentials(ctx, s)
 	}
 	if err != nil {
 		report.Fail(CredentialsPart, err)
 		return nil
 	}
 	return r.open(ctx, s, ref)
+}
+
+// awaitCredentials relies on the SDK's cache, which makes one request for all callers and outlasts their contexts.
+func (r *Resolver) awaitCredentials(ctx context.Context, s *session) error {
+	silent := fmt.Errorf("STS, or whatever else provides the credentials, has not answered in %s: check that the manager can reach it", r.Patience)
+	if r.Patience > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, r.Patience, silent)
+		defer cancel()
+	}
+	_, err := s.config.Credentials.Retrieve(ctx)
+	if err != nil && errors.Is(context.Cause(ctx), silent) {
+		return silent
+	}
+	return err
+}
+
+// LastAccount returns, without a call, the account that an identity last led to. Until there is one, it returns a name
+// of the identity's own.
+func (r *Resolver) LastAccount(ref infrav1.IdentityReference, region string) string {
+	r.mu.Lock()
+	s := r.sessions[sessionKey{ref, region}]
+	r.mu.Unlock()
+	if s == nil {
+		return unknownAccount(ref)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(s.account, unknownAccount(ref))
+}
+
+func unknownAccount(ref infrav1.IdentityReference) string { return string(ref.Kind) + "/" + ref.Name }
+
+// DropUnused forgets the credentials and the view of each identity and region that has not been resolved for three sync
+// periods, and at least for half an hour. Their budgets go with them.
+func (r *Resolver) DropUnused() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.DeleteFunc(r.sessions, func(_ sessionKey, s *session) bool {
+		return r.clock().Since(s.used) > max(3*r.SyncPeriod, 30*time.Minute)
+	})
 }
 
 // open returns a session's clients, which are built anew when its account becomes known or changes. The budget is the
@@ -109,7 +157,7 @@ func (r *Resolver) open(ctx context.Context, s *session, ref infrav1.IdentityRef
 	}
 	config := s.config
 	if r.Budgets != nil {
-		config = cloud.Metered(config, r.Budgets.For(cmp.Or(account, string(ref.Kind)+"/"+ref.Name), config.Region))
+		config = cloud.Metered(config, r.Budgets.For(cmp.Or(account, unknownAccount(ref)), config.Region))
 	}
 	s.account, s.clients = account, cloud.NewClients(config, r.Endpoints).WithAccount(s.lookup)
 	if r.SyncPeriod > 0 {
@@ -146,13 +194,14 @@ func (r *Resolver) session(ctx context.Context, key sessionKey, c chain) (*sessi
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if known := r.sessions[key]; known != nil && known.version == version {
+		known.used = r.clock().Now()
 		return known, nil
 	}
-	s := &session{version: version, lookup: cloud.AskAccount(config, r.Endpoints, r.clock())}
+	s := &session{version: version, used: r.clock().Now(), lookup: cloud.AskAccount(renewing(config, r.clock()), r.Endpoints, r.clock())}
 	for i, role := range c.roles {
-		source := config
+		source := renewing(config, r.clock())
 		if r.Budgets != nil {
-			source = cloud.Metered(config, r.Budgets.For(role.RoleARN, key.region))
+			source = cloud.Metered(source, r.Budgets.For(role.RoleARN, key.region))
 		}
 		config.Credentials = assume(cloud.NewClients(source, r.Endpoints).STS, role, i > 0)
 		parsed, _ := arn.Parse(role.RoleARN) // STS refuses one that cannot be parsed
@@ -161,7 +210,7 @@ func (r *Resolver) session(ctx context.Context, key sessionKey, c chain) (*sessi
 	if r.sessions == nil {
 		r.sessions = map[sessionKey]*session{}
 	}
-	s.config, r.sessions[key] = config, s
+	s.config, r.sessions[key] = renewing(config, r.clock()), s
 	return s, nil
 }
 
