@@ -25,7 +25,7 @@ type Reconciler interface {
 // Outcome is how a reconcile ended. The zero value means that the object is gone or is not ours, and is not requeued.
 type Outcome struct {
 	Report *plan.Report
-	// Deadline, if set, is the latest time for the next reconcile.
+	// Deadline, if set, is the latest time for the next reconcile. It counts after an error too.
 	Deadline time.Time
 
 	revision string
@@ -57,6 +57,8 @@ type Loop struct {
 	woken map[client.ObjectKey]bool
 	// unsettled has the last full reconcile of each object that needs another.
 	unsettled map[client.ObjectKey]lastReconcile
+	// retryBy has the deadline of each object whose last reconcile ended in an error.
+	retryBy map[client.ObjectKey]time.Time
 }
 
 type lastReconcile struct {
@@ -68,7 +70,7 @@ type lastReconcile struct {
 func NewLoop(name string, shared Shared, build func(Shared) Reconciler, watches ...Watch) *Loop {
 	return &Loop{
 		Shared: shared, name: name, build: build, watches: watches, pacer: kube.Pacer{Clock: shared.Clock},
-		woken: map[client.ObjectKey]bool{}, unsettled: map[client.ObjectKey]lastReconcile{},
+		woken: map[client.ObjectKey]bool{}, unsettled: map[client.ObjectKey]lastReconcile{}, retryBy: map[client.ObjectKey]time.Time{},
 	}
 }
 
@@ -95,7 +97,7 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 		return ctrl.Result{RequeueAfter: min(secretPollInterval, last.retryAt.Sub(l.Clock.Now())), Priority: new(0)}, nil
 	case l.mayPoll(last):
 		metrics.Reconciles.WithLabelValues(l.name, "poll").Inc()
-		if last.Report.StillWaiting(ctx) {
+		if l.stillWaiting(ctx, last) {
 			return l.requeue(key, last.Outcome, 0), nil
 		}
 	}
@@ -104,6 +106,7 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 	outcome, err := l.build(shared).Reconcile(ctx, key)
 	if err != nil {
 		l.Wake(key)
+		l.limitBackoff(key, outcome)
 		if apierrors.IsConflict(err) {
 			return ctrl.Result{RequeueAfter: 100 * time.Millisecond, Priority: new(0)}, nil
 		}
@@ -130,6 +133,15 @@ func (l *Loop) check(ctx context.Context, key client.ObjectKey) (outcome Outcome
 	return outcome, err == nil && !wanted && outcome.settled()
 }
 
+// pending says what an object's next reconcile is for, and leaves that as it is.
+func (l *Loop) pending(request ctrl.Request) (woken, onlyCheck bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, unsettled := l.unsettled[request.NamespacedName]
+	woken = l.woken[request.NamespacedName]
+	return woken, !woken && !unsettled
+}
+
 func (l *Loop) recall(key client.ObjectKey) (last lastReconcile, unsettled, woken bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -142,6 +154,7 @@ func (l *Loop) recall(key client.ObjectKey) (last lastReconcile, unsettled, woke
 func (l *Loop) remember(key client.ObjectKey, last lastReconcile) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	delete(l.retryBy, key)
 	if l.unsettled[key].failing() {
 		metrics.FailingObjects.WithLabelValues(l.name).Dec()
 	}

@@ -12,12 +12,34 @@ import (
 // Options are those of the controller that runs the loop.
 func (l *Loop) Options(workers int) controller.Options {
 	return controller.Options{
-		MaxConcurrentReconciles: workers, ReconciliationTimeout: reconcileDeadline,
+		MaxConcurrentReconciles: workers, ReconciliationTimeout: reconcileDeadline, RateLimiter: newBackoff(l),
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[ctrl.Request]) workqueue.TypedRateLimitingInterface[ctrl.Request] {
-			l.Ledger.Begin() // a controller makes its queue when it starts, which is once the manager has the lease
-			return wakingQueue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), l}
+			return l.newQueue(name, limiter)
 		},
 	}
+}
+
+// scheduled returns the loop behind a scheduler, with the options of their controller.
+func (l *Loop) scheduled(workers int) (*scheduler, controller.Options) {
+	s := &scheduler{
+		reconcile: l.Reconcile, placeOf: l.placeOf, pending: l.pending, limit: workers,
+		jobs: map[ctrl.Request]*job{}, shares: map[place]*share{},
+	}
+	options := l.Options(workers)
+	options.ReconciliationTimeout = 0 // the scheduler sets it, since a reconcile may outlast its worker's call
+	options.NewQueue = func(name string, limiter workqueue.TypedRateLimiter[ctrl.Request]) workqueue.TypedRateLimitingInterface[ctrl.Request] {
+		queue := l.newQueue(name, limiter)
+		s.collect = func(request ctrl.Request) { // it goes first, and wakes nothing
+			queue.PriorityQueue.AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, request)
+		}
+		return queue
+	}
+	return s, options
+}
+
+func (l *Loop) newQueue(name string, limiter workqueue.TypedRateLimiter[ctrl.Request]) wakingQueue {
+	l.Ledger.Begin() // a controller makes its queue when it starts, which is once the manager has the lease
+	return wakingQueue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), l}
 }
 
 // wakingQueue tells the loop which requests came from a change in Kubernetes. The queue merges those with the

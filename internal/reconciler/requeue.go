@@ -13,6 +13,7 @@ import (
 const (
 	// longestPolling is how long polls may replace a full reconcile, which would also see drift.
 	longestPolling = 5 * time.Minute
+	pollTimeout    = 20 * time.Second
 	// secretPollInterval is how soon a missing Secret is noticed. A watch would cache every Secret of the management cluster.
 	secretPollInterval = 5 * time.Second
 )
@@ -20,6 +21,17 @@ const (
 func (l *Loop) mayPoll(last lastReconcile) bool {
 	return last.Report.Pollable() && l.Clock.Since(last.at) < min(longestPolling, l.SyncPeriod) &&
 		(last.Deadline.IsZero() || l.Clock.Now().Before(last.Deadline))
+}
+
+// stillWaiting polls. A poll that hangs ends at the deadline, and leaves time for the reconcile that follows it.
+func (l *Loop) stillWaiting(ctx context.Context, last lastReconcile) bool {
+	timeout := pollTimeout
+	if !last.Deadline.IsZero() {
+		timeout = min(timeout, last.Deadline.Sub(l.Clock.Now()))
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return last.Report.StillWaiting(ctx)
 }
 
 // secretStillMissing is false once the object is due for a retry anyway.

@@ -96,11 +96,12 @@ func (l *Loop) failingObjects(context.Context, client.Object) (requests []ctrl.R
 // AddToManager runs a loop with its watches.
 func AddToManager(mgr ctrl.Manager, l *Loop, workers int) error {
 	watches := Watches(l)
-	b := ctrl.NewControllerManagedBy(mgr).Named(l.name).WithOptions(l.Options(workers)).For(watches[0].Kind, builder.WithPredicates(watches[0].Predicate))
+	scheduler, options := l.scheduled(workers)
+	b := ctrl.NewControllerManagedBy(mgr).Named(l.name).WithOptions(options).For(watches[0].Kind, builder.WithPredicates(watches[0].Predicate))
 	for _, w := range watches[1:] {
 		b.Watches(w.Kind, handler.EnqueueRequestsFromMapFunc(w.Map), builder.WithPredicates(w.Predicate))
 	}
-	return b.Complete(l)
+	return b.Complete(scheduler)
 }
 
 // WhenEdited lets every event through but an update of the status alone, which is our own.

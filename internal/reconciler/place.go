@@ -1,0 +1,28 @@
+package reconciler
+
+import (
+	"context"
+
+	"k8s.io/utils/ptr"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	infrav1 "example.com/ballast/v3/api/v1beta2"
+)
+
+// placeOf says, from memory alone, where an object's calls go. Objects that have no AWSCluster share the zero place.
+func (l *Loop) placeOf(ctx context.Context, request ctrl.Request) place {
+	object, _ := l.watches[0].Kind.DeepCopyObject().(client.Object)
+	if err := l.Store.Get(ctx, request.NamespacedName, object); err != nil {
+		return place{}
+	}
+	awsCluster, _ := object.(*infrav1.AWSCluster)
+	if awsCluster == nil {
+		_, awsCluster, _ = ClusterObjects(ctx, l.Store, ClusterKeyOf(object)) // the reconcile reports an error
+	}
+	if awsCluster == nil {
+		return place{}
+	}
+	own := infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName}
+	return place{l.Identities.LastAccount(ptr.Deref(awsCluster.Spec.IdentityRef, own), awsCluster.Spec.Region), awsCluster.Spec.Region}
+}

@@ -1,0 +1,164 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
+	clocktesting "k8s.io/utils/clock/testing"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"example.com/ballast/v3/internal/progress"
+	"example.com/ballast/v3/pkg/plan"
+)
+
+func TestReconciler(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(time.Minute)
+	RunSpecs(t, "Reconciler")
+}
+
+type reconcileFunc func(context.Context, client.ObjectKey) (Outcome, error)
+
+func (f reconcileFunc) Reconcile(ctx context.Context, key client.ObjectKey) (Outcome, error) {
+	return f(ctx, key)
+}
+
+func loopOf(clock clock.PassiveClock, reconcile reconcileFunc) *Loop {
+	return NewLoop("test", Shared{Clock: clock, Ledger: plan.NewLedger(clock, 0), SyncPeriod: time.Hour}, func(Shared) Reconciler { return reconcile })
+}
+
+var _ = Describe("A controller with two workers", func() {
+	var (
+		mu      sync.Mutex
+		names   []string
+		release chan struct{}
+		queue   workqueue.TypedRateLimitingInterface[ctrl.Request]
+		s       *scheduler
+	)
+	started := func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(names)
+	}
+	// An object's namespace is its account.
+	edit := func(account, name string) {
+		queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: account, Name: name}})
+	}
+	BeforeEach(func() {
+		names, release = nil, make(chan struct{})
+		ctx, cancel := context.WithCancel(context.Background())
+		var options controller.Options
+		s, options = loopOf(clock.RealClock{}, func(ctx context.Context, key client.ObjectKey) (Outcome, error) {
+			mu.Lock()
+			again := slices.Contains(names, key.Name)
+			names = append(names, key.Name)
+			mu.Unlock()
+			switch key.Name[0] {
+			case 'r': // it waits for the rate limits
+				progress.Report(ctx, time.Hour)
+				<-release
+			case 's': // it is stuck
+				<-release
+			}
+			if key.Name == "stuck, then panics" && !again {
+				panic("a bug")
+			}
+			return Outcome{}, ctx.Err()
+		}).scheduled(2)
+		s.placeOf = func(_ context.Context, request ctrl.Request) place { return place{account: request.Namespace} }
+		options.Reconciler, options.SkipNameValidation = s, new(true)
+		c, err := controller.NewUnmanaged("test", options)
+		Expect(err).NotTo(HaveOccurred())
+		queues, stopped := make(chan workqueue.TypedRateLimitingInterface[ctrl.Request], 1), make(chan error)
+		Expect(c.Watch(source.Func(func(_ context.Context, q workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
+			queues <- q
+			return nil
+		}))).To(Succeed())
+		go func() { stopped <- c.Start(ctx) }()
+		queue = <-queues
+		DeferCleanup(func() {
+			Eventually(func() int {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				return len(s.jobs) + len(s.shares) + s.stuck
+			}).Should(BeZero())
+			cancel()
+			Expect(<-stopped).To(Succeed())
+		})
+	})
+
+	DescribeTable("reaches a healthy object behind 500 that are stuck", func(accountOf func(int) string) {
+		defer close(release)
+		for i := range 500 {
+			edit(accountOf(i), "stuck-"+strconv.Itoa(i))
+		}
+		edit("a", "healthy")
+		Eventually(started).Should(ContainElement("healthy"))
+	},
+		Entry("in its own account", func(int) string { return "a" }),
+		Entry("in an account each", strconv.Itoa),
+	)
+
+	It("runs two at once for an account that waits for its rate limits, and serves another meanwhile", func() {
+		for i := range 100 {
+			edit("busy", "rate-"+strconv.Itoa(i))
+		}
+		edit("a", "healthy")
+		Eventually(started).Should(ConsistOf("rate-0", "rate-1", "healthy"))
+		close(release)
+		Eventually(started).Should(HaveLen(101))
+	})
+
+	It("reconciles an object that was edited while it was stuck again, afterwards", func() {
+		edit("a", "stuck")
+		Eventually(started).Should(HaveLen(1))
+		edit("a", "stuck")
+		Consistently(started, 2*patience).Should(HaveLen(1))
+		close(release)
+		Eventually(started).Should(HaveLen(2))
+	})
+
+	It("retries a reconcile that fails after its worker has left", func() {
+		edit("a", "stuck, then panics")
+		edit("a", "stuck")
+		edit("a", "healthy")
+		Eventually(started).Should(HaveLen(3))
+		close(release)
+		Eventually(started).Should(ConsistOf("stuck, then panics", "stuck", "healthy", "stuck, then panics"))
+	})
+})
+
+var _ = It("retries errors from Kubernetes by the last known deadline, and promptly after it", func(ctx context.Context) {
+	clock, request := clocktesting.NewFakeClock(time.Unix(0, 0)), ctrl.Request{}
+	outcome, failure := Outcome{Report: &plan.Report{}, Deadline: clock.Now().Add(time.Minute)}, error(nil)
+	loop := loopOf(clock, func(context.Context, client.ObjectKey) (Outcome, error) { return outcome, failure })
+	limiter := loop.Options(1).RateLimiter
+	pauseAfterErrors := func() (pause time.Duration) {
+		outcome, failure = Outcome{}, errors.New("etcd has no leader")
+		for range 30 {
+			Expect(loop.Reconcile(ctx, request)).Error().To(MatchError(failure))
+			pause = limiter.When(request)
+		}
+		return pause
+	}
+	Expect(loop.Reconcile(ctx, request)).To(HaveField("RequeueAfter", time.Minute))
+	Expect(pauseAfterErrors()).To(Equal(time.Minute))
+	clock.Step(time.Minute)
+	Expect(pauseAfterErrors()).To(Equal(promptRetry))
+
+	failure = nil
+	Expect(loop.Reconcile(ctx, request)).To(BeZero())
+	Expect(pauseAfterErrors()).To(Equal(5 * time.Minute))
+})
