@@ -15,7 +15,9 @@ import (
 
 const (
 	sources = "pkg/cloud/sdk*.go"
-	target  = "pkg/cloud/zz_generated.narrow.go"
+	// laterSources declare the calls that the released interfaces lack.
+	laterSources = "internal/awsapi/*.go"
+	target       = "pkg/cloud/zz_generated.narrow.go"
 )
 
 // services maps each interface that gets an adapter to its package in the SDK.
@@ -32,8 +34,12 @@ func generate() error {
 	if err != nil {
 		return err
 	}
+	later, err := filepath.Glob(laterSources)
+	if err != nil {
+		return err
+	}
 	var text []byte
-	for _, path := range paths {
+	for _, path := range append(paths, later...) {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return err
@@ -64,6 +70,6 @@ func adapter(service, sdk string, source []byte) string {
 		fmt.Fprintf(&values, "do%s: client.%[1]s,\n", name)
 		fmt.Fprintf(&methods, "\nfunc (c *narrow%s) %s%s {\nreturn c.do%[2]s(ctx, input, options...)\n}\n", service, name, signature)
 	}
-	return fmt.Sprintf("\ntype narrow%s struct {\n%s}\n\nfunc newNarrow%[1]s(client *%[3]s.Client) %[1]s {\nreturn &narrow%[1]s{\n%[4]s}\n}\n%[5]s",
+	return fmt.Sprintf("\ntype narrow%s struct {\n%s}\n\nfunc newNarrow%[1]s(client *%[3]s.Client) *narrow%[1]s {\nreturn &narrow%[1]s{\n%[4]s}\n}\n%[5]s",
 		service, &fields, sdk, &values, &methods)
 }

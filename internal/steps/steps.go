@@ -3,6 +3,7 @@ package steps
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -31,5 +32,16 @@ func DeleteVPCEndpoint(id string) plan.Step {
 		}
 		failure := out.Unsuccessful[0].Error
 		return &smithy.GenericAPIError{Code: aws.ToString(failure.Code), Message: aws.ToString(failure.Message)}
+	}
+}
+
+// DeleteNetworkInterface adds the remedy to a denial, since older policies lack this call.
+func DeleteNetworkInterface(id string) plan.Step {
+	return func(ctx context.Context, clients plan.AWS) error {
+		_, err := clients.NetworkInterfaces.DeleteNetworkInterface(ctx, &ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: &id})
+		if cloud.Code(err) == "UnauthorizedOperation" {
+			return fmt.Errorf("%w: delete it by hand, or grant what `ballast iam missing` lists", err)
+		}
+		return err
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/aws/smithy-go/logging"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
+
+	"example.com/ballast/v3/internal/awsapi"
 )
 
 // Clients reach AWS as one identity in one region.
@@ -24,6 +26,7 @@ type Clients struct {
 	AutoScaling AutoScaling
 	STS         STS
 	Storage
+	NetworkInterfaces awsapi.NetworkInterfaces
 
 	view    *view
 	account *AccountLookup // a pointer, so that Clients stays comparable
@@ -32,14 +35,17 @@ type Clients struct {
 // NewClients builds the clients for a configuration.
 func NewClients(config aws.Config, endpoints Endpoints) *Clients {
 	config.Logger, config.APIOptions = sdkLogger, append(slices.Clip(config.APIOptions), markUncertain)
+	ec2Calls := newNarrowEC2(ec2.NewFromConfig(endpoints.configFor("ec2", config)))
 	clients := &Clients{
-		EC2:         newNarrowEC2(ec2.NewFromConfig(endpoints.configFor("ec2", config))),
+		EC2:         ec2Calls,
 		ELB:         elb.NewFromConfig(endpoints.configFor("elasticloadbalancing", config)),
 		ELBv2:       elbv2.NewFromConfig(endpoints.configFor("elasticloadbalancing", config)),
 		Route53:     newNarrowRoute53(route53.NewFromConfig(endpoints.configFor("route53", config))),
 		AutoScaling: newNarrowAutoScaling(autoscaling.NewFromConfig(endpoints.configFor("autoscaling", config))),
 		STS:         newSTS(config, endpoints),
 		Storage:     newStorage(config, endpoints),
+
+		NetworkInterfaces: ec2Calls,
 	}
 	return clients.WithAccount((&callerAccount{sts: clients.STS, credentials: config.Credentials, clock: clock.RealClock{}}).get)
 }

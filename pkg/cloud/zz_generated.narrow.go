@@ -71,9 +71,10 @@ type narrowEC2 struct {
 	doCreateVpcEndpoint                          func(ctx context.Context, input *ec2.CreateVpcEndpointInput, options ...func(*ec2.Options)) (*ec2.CreateVpcEndpointOutput, error)
 	doModifyVpcEndpoint                          func(ctx context.Context, input *ec2.ModifyVpcEndpointInput, options ...func(*ec2.Options)) (*ec2.ModifyVpcEndpointOutput, error)
 	doDeleteVpcEndpoints                         func(ctx context.Context, input *ec2.DeleteVpcEndpointsInput, options ...func(*ec2.Options)) (*ec2.DeleteVpcEndpointsOutput, error)
+	doDeleteNetworkInterface                     func(ctx context.Context, input *ec2.DeleteNetworkInterfaceInput, options ...func(*ec2.Options)) (*ec2.DeleteNetworkInterfaceOutput, error)
 }
 
-func newNarrowEC2(client *ec2.Client) EC2 {
+func newNarrowEC2(client *ec2.Client) *narrowEC2 {
 	return &narrowEC2{
 		doDescribeAvailabilityZones:                  client.DescribeAvailabilityZones,
 		doDescribeNetworkInterfaces:                  client.DescribeNetworkInterfaces,
@@ -135,6 +136,7 @@ func newNarrowEC2(client *ec2.Client) EC2 {
 		doCreateVpcEndpoint:                          client.CreateVpcEndpoint,
 		doModifyVpcEndpoint:                          client.ModifyVpcEndpoint,
 		doDeleteVpcEndpoints:                         client.DeleteVpcEndpoints,
+		doDeleteNetworkInterface:                     client.DeleteNetworkInterface,
 	}
 }
 
@@ -378,6 +380,10 @@ func (c *narrowEC2) DeleteVpcEndpoints(ctx context.Context, input *ec2.DeleteVpc
 	return c.doDeleteVpcEndpoints(ctx, input, options...)
 }
 
+func (c *narrowEC2) DeleteNetworkInterface(ctx context.Context, input *ec2.DeleteNetworkInterfaceInput, options ...func(*ec2.Options)) (*ec2.DeleteNetworkInterfaceOutput, error) {
+	return c.doDeleteNetworkInterface(ctx, input, options...)
+}
+
 type narrowRoute53 struct {
 	doGetHostedZone            func(ctx context.Context, input *route53.GetHostedZoneInput, options ...func(*route53.Options)) (*route53.GetHostedZoneOutput, error)
 	doListResourceRecordSets   func(ctx context.Context, input *route53.ListResourceRecordSetsInput, options ...func(*route53.Options)) (*route53.ListResourceRecordSetsOutput, error)
@@ -385,7 +391,7 @@ type narrowRoute53 struct {
 	doGetChange                func(ctx context.Context, input *route53.GetChangeInput, options ...func(*route53.Options)) (*route53.GetChangeOutput, error)
 }
 
-func newNarrowRoute53(client *route53.Client) Route53 {
+func newNarrowRoute53(client *route53.Client) *narrowRoute53 {
 	return &narrowRoute53{
 		doGetHostedZone:            client.GetHostedZone,
 		doListResourceRecordSets:   client.ListResourceRecordSets,
@@ -430,7 +436,7 @@ type narrowAutoScaling struct {
 	doCancelInstanceRefresh               func(ctx context.Context, input *autoscaling.CancelInstanceRefreshInput, options ...func(*autoscaling.Options)) (*autoscaling.CancelInstanceRefreshOutput, error)
 }
 
-func newNarrowAutoScaling(client *autoscaling.Client) AutoScaling {
+func newNarrowAutoScaling(client *autoscaling.Client) *narrowAutoScaling {
 	return &narrowAutoScaling{
 		doDescribeAutoScalingGroups:           client.DescribeAutoScalingGroups,
 		doCreateAutoScalingGroup:              client.CreateAutoScalingGroup,

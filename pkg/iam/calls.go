@@ -10,7 +10,7 @@ import (
 // calls and poolCalls name each method of the service interfaces in pkg/cloud once. A policy is their sum.
 var calls = slices.Concat(
 	// The network.
-	plain(anywhere, "ec2", "DescribeAvailabilityZones", "DescribeNetworkInterfaces"),
+	plain(anywhere, "ec2", "DescribeAvailabilityZones", "DescribeNetworkInterfaces", "DeleteNetworkInterface"),
 	plain(anywhere, "ec2", "DescribeTags", "CreateTags", "DeleteTags"),
 	plain(anywhere, "ec2", "DescribeVpcs", "DescribeVpcAttribute", "ModifyVpcAttribute", "DeleteVpc"),
 	plain(anywhere, "ec2", "AssociateVpcCidrBlock", "DisassociateVpcCidrBlock"),

@@ -109,7 +109,7 @@ func (u *usage) record(p *packages.Package, at ast.Node, receiver types.Type, me
 	if !strings.HasPrefix(input, services) {
 		return
 	}
-	if name := callName(input, method.Name()); types.IsInterface(receiver) && packageOf(receiver) == edge {
+	if name := callName(input, method.Name()); types.IsInterface(receiver) && (packageOf(receiver) == edge || packageOf(receiver) == module+"/internal/awsapi") {
 		u.through = append(u.through, name)
 	} else {
 		u.past = append(u.past, name+" at "+p.Fset.Position(at.Pos()).String())
