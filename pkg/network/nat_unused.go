@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -85,4 +87,28 @@ func (p *planner) waitForDeletingNATs(part plan.Part) {
 			p.WaitWhile(part, cloud.WhileNATGateway(nat.id, nat.state), "NAT gateways to be deleted")
 		}
 	}
+}
+
+// routesThroughTooManyNATs reports that our tables lead to more of our gateways than natGateways allows.
+func routesThroughTooManyNATs(d Desired, o *Observed) bool {
+	inUse := lists.Filter(o.nats, func(nat natGateway) bool {
+		return nat.live() && d.Owner.Owns(nat.tags) &&
+			slices.ContainsFunc(o.tables, func(t routeTable) bool { return t.defaultsTo(nat.id) && d.Owner.Owns(t.tags) })
+	})
+	return d.NAT == infrav1.NATGatewaysNone && len(inUse) > 0 || d.NAT == infrav1.NATGatewaysSingle && len(inUse) > 1
+}
+
+func (p *planner) othersIn(subnetID string) vpcusers.Users {
+	return p.o.users.In(subnetID).That(vpcusers.Running).Besides(p.d.Owner)
+}
+
+// keepsRouteForOthers leaves a working route to a gateway that has left the spec while others run behind it. Even a move to
+// another gateway would change their address, which allow-lists may name.
+func (p *planner) keepsRouteForOthers(s Subnet, have route) bool {
+	nat, others := p.o.nat(have.target), p.othersIn(s.ID)
+	if have.blackhole || nat == nil || !nat.available() || len(others) == 0 || p.d.NAT == infrav1.NATGatewaysPerZone && p.listed(nat.subnetID) != nil {
+		return false
+	}
+	p.Note(plan.Leftovers, infrav1.InUseReason, "NAT gateway %s has left the spec, and is kept while subnet %s is used by %s", nat.id, s.ID, others)
+	return true
 }

@@ -7,7 +7,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"k8s.io/utils/ptr"
 
-	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -15,13 +15,13 @@ import (
 // Observe reads what Plan needs.
 func Observe(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error) {
 	r := reading{Observed: &Observed{}, aws: aws, d: d}
-	return r.Observed, r.run(ctx, r.vpcs, r.contents, r.ownedResources, r.addressUsers, r.dnsAttributes, r.layoutZones, r.usersOfDroppedSubnets, r.admittingGroups)
+	return r.Observed, r.run(ctx, r.vpcs, r.contents, r.ownedResources, r.addressUsers, r.dnsAttributes, r.layoutZones, r.usersOfWhatLeaves, r.admittingGroups)
 }
 
 // ObserveForTeardown reads what PlanTeardown needs.
 func ObserveForTeardown(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error) {
 	r := reading{Observed: &Observed{}, aws: aws, d: d, teardown: true}
-	return r.Observed, r.run(ctx, r.vpcs, r.contents, r.ownedResources, r.users, r.securityGroups)
+	return r.Observed, r.run(ctx, r.vpcs, r.contents, r.ownedResources, r.usersForTeardown)
 }
 
 // FindVPC returns the id of the cluster's VPC, or "" if it has none, and whether the VPC is ours.
@@ -74,7 +74,8 @@ func (r reading) vpcs(ctx context.Context) error {
 	return r.chooseAmongDuplicates(ctx)
 }
 
-// chooseAmongDuplicates chooses one VPC while the spec names none: the one in use, else the first.
+// chooseAmongDuplicates chooses one VPC while the spec names none: the one in use, else the first with the
+// spec's range, else the first.
 func (r reading) chooseAmongDuplicates(ctx context.Context) error {
 	for i := range r.duplicates {
 		subnets, err := r.aws.Subnets(ctx, cloud.InVPC(r.duplicates[i].id))
@@ -84,7 +85,10 @@ func (r reading) chooseAmongDuplicates(ctx context.Context) error {
 		r.duplicates[i].occupied = len(subnets) > 0
 	}
 	if r.d.VPCID == "" && len(r.duplicates) > 0 {
-		i := max(0, slices.IndexFunc(r.duplicates, func(v vpc) bool { return v.occupied }))
+		i := slices.IndexFunc(r.duplicates, func(v vpc) bool { return v.occupied })
+		if i < 0 {
+			i = max(0, slices.IndexFunc(r.duplicates, func(v vpc) bool { return v.cidr == r.d.CIDR }))
+		}
 		r.vpc = new(r.duplicates[i])
 		r.duplicates = slices.Delete(r.duplicates, i, i+1)
 	}
@@ -165,12 +169,12 @@ func (r reading) layoutZones(ctx context.Context) (err error) {
 	return err
 }
 
-func (r reading) usersOfDroppedSubnets(ctx context.Context) error {
+func (r reading) usersOfWhatLeaves(ctx context.Context) error {
 	if !r.managed() {
 		return nil
 	}
-	if wanted, err := wantedSubnets(r.d, r.Observed); err == nil && len(droppedSubnets(r.d, r.Observed, wanted)) > 0 {
-		return r.users(ctx)
+	if wanted, err := wantedSubnets(r.d, r.Observed); err == nil && len(droppedSubnets(r.d, r.Observed, wanted)) > 0 || routesThroughTooManyNATs(r.d, r.Observed) {
+		return r.readUsers(ctx)
 	}
 	return nil
 }
@@ -182,12 +186,21 @@ func (r reading) admittingGroups(ctx context.Context) error {
 	return nil
 }
 
-func (r reading) users(ctx context.Context) error {
-	if !r.managed() {
-		return nil
+func (r reading) usersForTeardown(ctx context.Context) error {
+	if r.managed() {
+		return r.readUsers(ctx)
 	}
-	interfaces, err := r.aws.Interfaces(ctx, cloud.InVPC(r.vpc.id))
-	r.interfaces = lists.Map(interfaces, newInterface)
+	return r.securityGroups(ctx)
+}
+
+func (r reading) readUsers(ctx context.Context) error {
+	contents, err := vpcusers.Read(ctx, r.aws, r.vpc.id)
+	r.users, r.groups = contents.Users(r.d.Owner), convert(contents.Groups, newSecurityGroup)
+	for _, eni := range contents.Interfaces {
+		if cloud.IsNATInterface(eni) {
+			r.natSubnets = append(r.natSubnets, ptr.Deref(eni.SubnetId, ""))
+		}
+	}
 	return err
 }
 

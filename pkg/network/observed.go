@@ -10,6 +10,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
@@ -30,9 +31,11 @@ type Observed struct {
 	nats     []natGateway
 	// addresses and gateways also include what has the owner tag but is outside the VPC.
 	addresses []address
-	// interfaces and groups are read only when something is to be deleted, or a NAT gateway put to use.
-	interfaces []networkInterface
-	groups     []securityGroup
+	// users and groups are read only when something is to be deleted, or a NAT gateway put to use.
+	users  vpcusers.Users
+	groups []securityGroup
+	// natSubnets are those that have a NAT gateway's interface, which outlives the gateway.
+	natSubnets []string
 }
 
 type resource struct {
@@ -104,13 +107,6 @@ type address struct {
 	usedBy string
 	// taken is true if that interface is seen to be no NAT gateway of this VPC.
 	taken bool
-}
-
-type networkInterface struct {
-	subnetID    string
-	description string
-	// ofNAT and ofELB go away by themselves, some time after their gateway or load balancer.
-	ofNAT, ofELB bool
 }
 
 type securityGroup struct {
@@ -199,15 +195,6 @@ func newAddress(a ec2types.Address) address {
 	converted := address{resource: newResource(a.AllocationId, a.Tags), usedBy: cmp.Or(aws.ToString(a.NetworkInterfaceId), aws.ToString(a.AssociationId))}
 	converted.ip, _ = netip.ParseAddr(aws.ToString(a.PublicIp))
 	return converted
-}
-
-func newInterface(eni ec2types.NetworkInterface) networkInterface {
-	return networkInterface{
-		subnetID:    aws.ToString(eni.SubnetId),
-		description: cloud.DescribeInterface(eni),
-		ofNAT:       cloud.IsNATInterface(eni),
-		ofELB:       cloud.IsELBInterface(eni),
-	}
 }
 
 func newSecurityGroup(g ec2types.SecurityGroup) securityGroup {

@@ -21,6 +21,11 @@ func Plan(d Desired, o *Observed) (plan.Plan, Topology) {
 		p.giveUp(VPCPart)
 	case o.vpc != nil && !d.Owner.Owns(o.vpc.tags):
 		p.useProvidedVPC()
+	case o.vpc != nil && d.VPCID == "" && o.vpc.cidr != d.CIDR:
+		p.Block(VPCPart, infrav1.ConflictReason, "VPC %[1]s has the tags of a cluster of this name and namespace, but its range is %[2]s and "+
+			"spec.network.vpc.cidrBlock is %[3]s: to use it, set cidrBlock to %[2]s; for a new one, delete this cluster, which deletes %[1]s too, "+
+			"and create it again", o.vpc.id, o.vpc.cidr, d.CIDR)
+		p.giveUp(VPCPart)
 	default:
 		p.planManagedVPC()
 	}

@@ -97,7 +97,7 @@ func (p *planner) planDefaultRoute(s Subnet, table routeTable, nats []string) {
 		targets, via = []string{p.topology.GatewayID}, "the internet gateway"
 	}
 	have := table.defaultRoute
-	if have != nil && !have.blackhole && (have.target == "" || slices.Contains(targets, have.target) || len(table.associations) > 1) {
+	if have != nil && !have.blackhole && (have.target == "" || slices.Contains(targets, have.target) || len(table.associations) > 1 || p.keepsRouteForOthers(s, *have)) {
 		return
 	}
 	target := cmp.Or(targets...)
@@ -137,7 +137,7 @@ func (p *planner) removeNATRoute(s Subnet, table routeTable) {
 		return
 	}
 	nat := p.o.nat(have.target)
-	if !have.blackhole && (nat == nil || !p.d.Owner.Owns(nat.tags) || len(table.associations) > 1) {
+	if !have.blackhole && (nat == nil || !p.d.Owner.Owns(nat.tags) || len(table.associations) > 1 || p.keepsRouteForOthers(s, *have)) {
 		return
 	}
 	p.rerouted = append(p.rerouted, table.id)

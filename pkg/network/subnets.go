@@ -12,6 +12,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
@@ -193,8 +194,13 @@ func (p *planner) removeSubnets(dropped []subnet) {
 			p.Wait(plan.Leftovers, "the NAT gateway in subnet %s to be deleted", s.id)
 			continue
 		}
-		if users := p.usersOf(func(eni networkInterface) bool { return eni.subnetID == s.id }); len(users) > 0 {
-			p.Block(plan.Leftovers, infrav1.InUseReason, "subnet %s has left the spec, and is kept while it is used by %s", s.id, plan.List(users))
+		const kept = "subnet %s has left the spec, and is kept while it is used by %s"
+		if users := p.o.users.In(s.id); len(users) > 0 {
+			p.Block(plan.Leftovers, infrav1.InUseReason, kept, s.id, users)
+			continue
+		}
+		if slices.Contains(p.o.natSubnets, s.id) {
+			p.Block(plan.Leftovers, infrav1.InUseReason, kept, s.id, p.describeNATIn(s))
 			continue
 		}
 		p.deleteSubnet(plan.Leftovers, s, "")
@@ -208,13 +214,20 @@ func (p *planner) deleteSubnet(part plan.Part, s subnet, needs string) {
 	})
 }
 
-func (p *planner) usersOf(matches func(networkInterface) bool) []string {
-	var users []string
-	for _, eni := range p.o.interfaces {
-		if matches(eni) {
-			users = append(users, eni.description)
+// describeNATIn names the NAT gateway in a subnet, and the others who reach the internet through it.
+func (p *planner) describeNATIn(s subnet) string {
+	nat := lists.First(p.o.nats, func(n natGateway) bool { return n.subnetID == s.id && n.live() })
+	if nat == nil {
+		return "a NAT gateway's interface"
+	}
+	var others vpcusers.Users
+	for _, served := range p.o.subnets {
+		if table := p.o.effectiveTable(served.id); table != nil && table.defaultsTo(nat.id) {
+			others = append(others, p.othersIn(served.id)...)
 		}
 	}
-	slices.Sort(users)
-	return users
+	if len(others) == 0 {
+		return "NAT gateway " + nat.id
+	}
+	return fmt.Sprintf("NAT gateway %s, which serves %s", nat.id, others)
 }

@@ -7,19 +7,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
 // PlanTeardown returns the changes that remove our network, in the order of AWS's dependencies. Whatever is
-// someone else's stays, and is named if it is in the way.
+// someone else's stays, and is named if it is in the way. While anyone runs in the VPC, all of the network stays.
 func PlanTeardown(d Desired, o *Observed) plan.Plan {
 	p := &planner{d: d, o: o}
 	switch {
 	case o.vpc == nil:
 	case !d.Owner.Owns(o.vpc.tags):
 		p.unmarkSubnets()
+	case len(o.users.That(vpcusers.Running)) > 0:
+		for _, part := range Parts {
+			p.Block(part, infrav1.InUseReason, "VPC %s keeps its gateways, routes and subnets while it is used by %s", o.vpc.id, o.users.That(vpcusers.Running))
+		}
+		return p.Plan
 	default:
 		p.tearDownNATs()
 		p.tearDownVPC()
@@ -49,9 +55,10 @@ func (p *planner) tearDownNATs() {
 		if !nat.live() || !p.d.Owner.Owns(nat.tags) {
 			continue
 		}
-		needs := ""
+		// What seems to be leaving may be a load balancer that is too new to show, or another account's.
+		needs := plan.Unless(len(p.o.users.That(vpcusers.Leaving)) == 0, "the load balancers to leave the subnets")
 		if eip := p.o.addressOf(nat); eip != nil {
-			needs = p.claim(NATPart, addressKind, eip.resource)
+			needs = cmp.Or(p.claim(NATPart, addressKind, eip.resource), needs)
 		}
 		p.deleteNAT(NATPart, nat, "", needs)
 	}
@@ -89,15 +96,15 @@ func (p *planner) tearDownVPC() {
 
 // waitUntilEmpty returns the Needs of what can go only when nothing runs in the VPC any more.
 func (p *planner) waitUntilEmpty() string {
-	if others := p.usersOf(func(eni networkInterface) bool { return !eni.ofNAT && !eni.ofELB }); len(others) > 0 {
-		p.Block(SubnetsPart, infrav1.InUseReason, "the subnets are used by %s", plan.List(others))
-	} else if users := p.usersOf(func(eni networkInterface) bool { return eni.ofELB }); len(users) > 0 {
-		p.Wait(SubnetsPart, "%s to leave the subnets", plan.List(users))
-	} else if len(p.o.interfaces) > 0 && !slices.ContainsFunc(p.o.nats, natGateway.deleting) {
+	if idle := p.o.users.That(vpcusers.Idle); len(idle) > 0 {
+		p.Block(SubnetsPart, infrav1.InUseReason, "the subnets are used by %s", idle)
+	} else if len(p.o.users) > 0 {
+		p.Wait(SubnetsPart, "%s to leave the subnets", p.o.users)
+	} else if len(p.o.natSubnets) > 0 && !slices.ContainsFunc(p.o.nats, natGateway.deleting) {
 		p.Wait(NATPart, "NAT gateways to be deleted")
 	}
 	nats := slices.ContainsFunc(p.o.nats, func(n natGateway) bool { return n.live() || n.deleting() })
-	return plan.Unless(!nats && len(p.o.interfaces) == 0, "the subnets to be empty")
+	return plan.Unless(!nats && len(p.o.users)+len(p.o.natSubnets) == 0, "the subnets to be empty")
 }
 
 func (p *planner) foreignResources() []string {

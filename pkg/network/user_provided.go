@@ -54,16 +54,19 @@ func (p *planner) usesNAT(s Subnet, nat natGateway) bool {
 
 func (p *planner) markSubnet(s subnet) {
 	marker := p.d.Owner.CloudProviderTag()
-	if _, marked := s.tags[marker]; p.d.MarkSharedSubnets && !marked {
+	if _, marked := s.tags[marker]; p.d.MarkSharedSubnets && !marked && !p.inVPCOfSameName() {
 		p.TagEC2(SharedSubnetsPart, plan.Retag{Kind: "subnet", Name: s.id, ID: s.id, Have: s.tags, Wanted: naming.Tags{marker: naming.Shared}})
 	}
 }
+
+// inVPCOfSameName reports that a cluster of the same name built this VPC. The markers in it are then that cluster's.
+func (p *planner) inVPCOfSameName() bool { return p.o.vpc.tags[p.d.Owner.Tag()] == naming.Owned }
 
 // unmarkSubnets also covers subnets that have left the spec. The marker has no namespace, so it stays while a
 // cluster of the same name from another one has security groups in the VPC.
 func (p *planner) unmarkSubnets() {
 	nameIsShared := slices.ContainsFunc(p.o.groups, func(g securityGroup) bool { return g.tags[p.d.Owner.Tag()] == naming.Owned })
-	if !p.d.MarkSharedSubnets || nameIsShared {
+	if !p.d.MarkSharedSubnets || nameIsShared || p.inVPCOfSameName() {
 		return
 	}
 	marker := p.d.Owner.CloudProviderTag()

@@ -1,5 +1,5 @@
-// Package services deletes, with a cluster, the load balancers, target groups and security groups that the cloud
-// controller manager made for its Services.
+// Package services deletes, with a cluster, what its add-ons left: the load balancers, target groups and security groups
+// of its Services and Ingresses, the VPC CNI's network interfaces, and GuardDuty's endpoint and group.
 package services
 
 import (
@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/securitygroup"
 )
@@ -86,6 +87,12 @@ func (t Teardown) isForService(tags naming.Tags) bool {
 	return t.isMarked(tags) && tags["kubernetes.io/service-name"] != ""
 }
 
+// isOfBalancerController picks what the AWS Load Balancer Controller made for a cluster of this name.
+func (t Teardown) isOfBalancerController(tags naming.Tags) bool {
+	_, provided := naming.OwnerOf(tags)
+	return tags[vpcusers.BalancerControllerTag] == t.owner().Cluster && !provided
+}
+
 func (t Teardown) balancerSpecs() []infrav1.LoadBalancerSpec {
 	return []infrav1.LoadBalancerSpec{
 		ptr.Deref(t.Spec.ControlPlaneLoadBalancer, infrav1.LoadBalancerSpec{}),
@@ -94,8 +101,8 @@ func (t Teardown) balancerSpecs() []infrav1.LoadBalancerSpec {
 }
 
 func (t Teardown) namesBalancer(b balancer) bool {
-	return strings.EqualFold(b.dnsName, t.Spec.ControlPlaneEndpoint.Host) ||
-		slices.ContainsFunc(t.balancerSpecs(), func(spec infrav1.LoadBalancerSpec) bool { return strings.EqualFold(spec.Name, b.name) })
+	return strings.EqualFold(b.DNSName, t.Spec.ControlPlaneEndpoint.Host) ||
+		slices.ContainsFunc(t.balancerSpecs(), func(spec infrav1.LoadBalancerSpec) bool { return strings.EqualFold(spec.Name, b.Name) })
 }
 
 // namedGroups returns the ids of the security groups in the spec.

@@ -23,16 +23,26 @@ var Parts = []plan.Part{loadbalancer.Part, securitygroup.Part, plan.Leftovers}
 
 const ofService = "left by a Service"
 
-// Plan returns the changes that remove what the cluster's Services left, and notes what it keeps.
+// Plan returns the changes that remove what the cluster's add-ons left, and notes what it keeps.
 func Plan(t Teardown, o *Observed) plan.Plan {
-	var p plan.Plan
-	all := findLeftovers(t, o)
-	if len(all.names()) == 0 {
-		return p
+	p := planLeftovers(t, o)
+	if t.Groups.ManagedVPC && !slices.ContainsFunc(p.Changes, func(c plan.Change) bool { return !c.BestEffort }) {
+		planEndpoints(&p, t, o)
 	}
+	return p
+}
+
+func planLeftovers(t Teardown, o *Observed) (p plan.Plan) {
+	all := findLeftovers(t, o)
 	if sign := sameNamedCluster(t, o); sign != "" {
-		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "%s suggests another cluster named %s in VPC %s, and tags do not say whose Services these served, so they are kept: %s",
-			sign, t.owner().Cluster, t.Groups.VPCID, plan.List(all.names()))
+		certain := leftovers{interfaces: lists.Filter(all.interfaces, func(eni ec2types.NetworkInterface) bool { return hasOwnGroup(t, o, eni) })}
+		if kept := lists.Without(all.names(), certain.names()); len(kept) > 0 {
+			p.Note(plan.Leftovers, infrav1.LeftBehindReason, "%s suggests another cluster named %s in VPC %s, and tags do not say whose add-ons left these, so they are kept: %s",
+				sign, t.owner().Cluster, t.Groups.VPCID, plan.List(kept))
+		}
+		all = certain
+	}
+	if len(all.names()) == 0 {
 		return p
 	}
 	tasks, err := t.Policy.tasks()
@@ -42,20 +52,32 @@ func Plan(t Teardown, o *Observed) plan.Plan {
 	}
 	selected := all.selectedBy(tasks, o)
 	if kept := lists.Without(all.names(), selected.names()); len(kept) > 0 {
-		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "left by Services, and kept because their deletion is switched off or their load balancer stays: %s", plan.List(kept))
+		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "left by add-ons, and kept because their deletion is switched off or their load balancer stays: %s", plan.List(kept))
 	}
 	deleteBalancers(&p, selected)
+	deleteInterfaces(&p, selected)
 	deleteGroups(&p, t, o, selected)
 	return p
+}
+
+// deleteInterfaces goes on if the call is denied, since older policies lack it. An interface that is in the way is named later.
+func deleteInterfaces(p *plan.Plan, selected leftovers) {
+	for _, eni := range selected.interfaces {
+		id := aws.ToString(eni.NetworkInterfaceId)
+		p.Add(plan.Change{
+			Part: plan.Leftovers, Action: plan.Delete, Kind: "network interface", Name: id, Detail: "left by the VPC CNI", BestEffort: true,
+			Do: steps.DeleteNetworkInterface(id),
+		})
+	}
 }
 
 func deleteBalancers(p *plan.Plan, selected leftovers) {
 	for _, b := range selected.balancers {
 		kind := "load balancer"
-		if b.arn == "" {
+		if b.ARN == "" {
 			kind = "classic load balancer"
 		}
-		p.Add(plan.Change{Part: loadbalancer.Part, Action: plan.Delete, Kind: kind, Name: b.name, Detail: ofService, Do: steps.DeleteLoadBalancer(b.name, b.arn)})
+		p.Add(plan.Change{Part: loadbalancer.Part, Action: plan.Delete, Kind: kind, Name: b.Name, Detail: ofService, Do: steps.DeleteLoadBalancer(b.Name, b.ARN)})
 	}
 	for _, g := range selected.targetGroups {
 		p.Add(plan.Change{
@@ -100,10 +122,10 @@ func deleteGroups(p *plan.Plan, t Teardown, o *Observed, selected leftovers) {
 func waitUntilUnused(p *plan.Plan, o *Observed, selected leftovers) string {
 	var temporary, permanent []string
 	staying := selected.staying(o)
-	for _, eni := range o.interfaces {
+	for _, eni := range o.contents.Interfaces {
 		switch {
 		case !slices.ContainsFunc(eni.Groups, func(g ec2types.GroupIdentifier) bool { return selected.hasGroup(aws.ToString(g.GroupId)) }):
-		case cloud.IsELBInterface(eni) && !slices.ContainsFunc(staying, func(b balancer) bool { return b.has(eni) }):
+		case cloud.IsELBInterface(eni) && !slices.ContainsFunc(staying, func(b balancer) bool { return b.Has(eni) }):
 			temporary = append(temporary, cloud.DescribeInterface(eni))
 		default:
 			permanent = append(permanent, cloud.DescribeInterface(eni))

@@ -9,17 +9,19 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// vpcEndpoint is a gateway endpoint. Its routes do not show in the route tables.
+// vpcEndpoint is a gateway endpoint, whose routes do not show in the route tables, or an interface endpoint.
 type vpcEndpoint struct {
 	meta
-	service string
-	tables  []string
+	service    string
+	tables     []string
+	kind       types.VpcEndpointType
+	interfaces []*networkInterface
 }
 
 func (e ec2API) showEndpoint(p *vpcEndpoint) types.VpcEndpoint {
 	return types.VpcEndpoint{
 		VpcEndpointId: &p.id, VpcId: &p.vpcID, ServiceName: &p.service, OwnerId: &e.account, Tags: p.ec2Tags(),
-		VpcEndpointType: types.VpcEndpointTypeGateway, State: "available", // In lower case, despite the SDK's enum.
+		NetworkInterfaceIds: idsOf(p.interfaces), VpcEndpointType: p.kind, State: "available", // In lower case, despite the SDK's enum.
 		RouteTableIds: slices.DeleteFunc(slices.Clone(p.tables), func(id string) bool { return e.routeTables.items[id] == nil }),
 	}
 }
@@ -41,17 +43,30 @@ func (e ec2API) routeThrough(p *vpcEndpoint, tables []string) error {
 }
 
 func (e ec2API) CreateVpcEndpoint(in *ec2.CreateVpcEndpointInput) (*ec2.CreateVpcEndpointOutput, error) {
-	if cmp.Or(in.VpcEndpointType, types.VpcEndpointTypeGateway) != types.VpcEndpointTypeGateway {
-		return nil, unmodelled("other than gateway endpoints")
+	kind := cmp.Or(in.VpcEndpointType, types.VpcEndpointTypeGateway)
+	if kind != types.VpcEndpointTypeGateway && kind != types.VpcEndpointTypeInterface {
+		return nil, unmodelled("other than gateway and interface endpoints")
 	}
 	p, err := once(e.request, in.ClientToken, in, func() (*vpcEndpoint, error) {
 		_, vpcErr := e.vpcs.get(e.request, in.VpcId)
 		tags, tagErr := creationTags(in.TagSpecifications, types.ResourceTypeVpcEndpoint)
-		p := &vpcEndpoint{meta: meta{vpcID: aws.ToString(in.VpcId), tags: tags}, service: aws.ToString(in.ServiceName)}
+		p := &vpcEndpoint{meta: meta{vpcID: aws.ToString(in.VpcId), tags: tags}, service: aws.ToString(in.ServiceName), kind: kind}
 		if err := cmp.Or(vpcErr, tagErr, e.routeThrough(p, in.RouteTableIds)); err != nil {
 			return nil, err
 		}
-		return e.endpoints.add(e.request, p), nil
+		for _, subnet := range in.SubnetIds {
+			n, err := e.planInterface(&ec2.CreateNetworkInterfaceInput{SubnetId: &subnet, Groups: in.SecurityGroupIds})
+			if err != nil {
+				return nil, err
+			}
+			p.interfaces = append(p.interfaces, n)
+		}
+		e.endpoints.add(e.request, p)
+		for _, n := range p.interfaces {
+			n.description, n.interfaceType, n.requester = "VPC Endpoint Interface "+p.id, types.NetworkInterfaceTypeVpcEndpoint, "vpce"
+			e.addInterface(n)
+		}
+		return p, nil
 	})
 	if err != nil {
 		return nil, err
@@ -84,6 +99,9 @@ func (e ec2API) DeleteVpcEndpoints(in *ec2.DeleteVpcEndpointsInput) (*ec2.Delete
 	out := &ec2.DeleteVpcEndpointsOutput{}
 	for _, id := range in.VpcEndpointIds {
 		if p := e.endpoints.items[id]; p != nil {
+			for _, n := range p.interfaces {
+				e.removeInterface(n)
+			}
 			e.endpoints.remove(p)
 			continue
 		}
