@@ -7,7 +7,6 @@ import (
 	"io"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/printable"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/orphans"
@@ -23,7 +23,7 @@ import (
 
 type orphansOptions struct {
 	management
-	regions                               []string
+	regions, hostedZones                  []string
 	output, controllerNamespace, services string
 	yes                                   bool
 	timeout                               time.Duration
@@ -43,6 +43,7 @@ It searches the account and region of every AWSCluster, and writes nothing. Your
 	shared := cmd.PersistentFlags()
 	o.addFlags(shared)
 	shared.StringSliceVar(&o.regions, "region", nil, "further `regions` to search, in the account of your own credentials")
+	shared.StringSliceVar(&o.hostedZones, "hosted-zone", nil, "further hosted `zones` to search for DNS names, by id")
 	shared.StringVar(&o.controllerNamespace, "controller-namespace", identity.DefaultNamespace, "`namespace` of the Secrets of static identities")
 	shared.StringVar(&o.services, "service-endpoints", "", "addresses to use in place of AWS's own, as the manager takes them")
 	cmd.Flags().StringVarP(&o.output, "output", "o", "table", "table or json")
@@ -82,7 +83,11 @@ func (o *orphansOptions) find(cmd *cobra.Command) (*orphans.Finder, []orphans.Or
 	if len(finder.Places) == 0 {
 		return nil, nil, errors.New("the management cluster has no AWSCluster that says where to search: give --region")
 	}
+	finder.HostedZones = append(finder.HostedZones, o.hostedZones...)
 	found, err := finder.Find(cmd.Context())
+	for _, skipped := range finder.Skipped {
+		cmd.PrintErrln("skipped:", printable.Text(skipped))
+	}
 	return finder, found, err
 }
 
@@ -101,7 +106,8 @@ func (o *orphansOptions) list(cmd *cobra.Command) error {
 	return printJSON(cmd, struct {
 		Searched []orphans.Place  `json:"searched"`
 		Orphans  []orphans.Orphan `json:"orphans"`
-	}{finder.Places, found})
+		Skipped  []string         `json:"skipped,omitempty"`
+	}{finder.Places, found, finder.Skipped})
 }
 
 func (o *orphansOptions) delete(cmd *cobra.Command, ids []string) error {
@@ -120,7 +126,7 @@ func (o *orphansOptions) delete(cmd *cobra.Command, ids []string) error {
 	if !o.yes && !confirmed(cmd, fmt.Sprintf("Delete these %d for good?", len(chosen))) {
 		return errors.New("nothing was deleted: answer yes, or give --yes")
 	}
-	progress := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), line) }
+	progress := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), printable.Text(line)) }
 	return orphans.Deletion{Finder: finder, Clock: clock.RealClock{}, Timeout: o.timeout, Progress: progress}.Run(cmd.Context(), chosen)
 }
 
@@ -135,20 +141,14 @@ func printOrphans(out io.Writer, places []orphans.Place, found []orphans.Orphan)
 	for _, place := range places {
 		here := slices.DeleteFunc(slices.Clone(found), func(o orphans.Orphan) bool { return o.Place != place })
 		if len(here) == 0 {
-			_, _ = fmt.Fprintf(table, "No orphans in %s.\n", place)
+			_, _ = fmt.Fprintf(table, "No orphans in %s.\n", printable.Text(place.String()))
 			continue
 		}
-		_, _ = fmt.Fprintf(table, "Orphans in %s:\nKIND\tID\tNAME\tCLUSTER\tDELETABLE\tREASON\n", place)
+		_, _ = fmt.Fprintf(table, "Orphans in %s:\nKIND\tID\tNAME\tCLUSTER\tDELETABLE\tREASON\n", printable.Text(place.String()))
 		for _, o := range here {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%t\t%s; but %s\n",
-				o.Kind, o.ID, tagText(o.Name), tagText(path.Join(o.Namespace, o.Cluster)), o.Deletable, o.Reason, o.Doubt)
+			cells := []string{o.Kind, o.ID, o.Name, path.Join(o.Namespace, o.Cluster), fmt.Sprint(o.Deletable), o.Reason + "; but " + o.Doubt}
+			_, _ = fmt.Fprintln(table, strings.Join(lists.Map(cells, printable.Text), "\t"))
 		}
 	}
 	return table.Flush()
-}
-
-// tagText escapes control characters, which EC2 allows in tags.
-func tagText(text string) string {
-	quoted := strconv.Quote(text)
-	return quoted[1 : len(quoted)-1]
 }

@@ -1,6 +1,7 @@
 package orphans
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,16 @@ import (
 
 // classify says whether a resource is an orphan, and why.
 func (m *managementState) classify(place Place, r resource) (Orphan, bool) {
+	orphan, isOrphan := m.classifyByOwner(place, r)
+	if claimants := m.claimants(r); len(claimants) > 0 {
+		orphan.Deletable, orphan.Doubt = false, fmt.Sprintf("an object of cluster %s names it, and may rely on it", claimants[0])
+	} else if r.kept != "" && orphan.Deletable {
+		orphan.Deletable, orphan.Doubt = false, r.kept
+	}
+	return orphan, isOrphan
+}
+
+func (m *managementState) classifyByOwner(place Place, r resource) (Orphan, bool) {
 	owner, tagged := naming.OwnerOf(r.tags)
 	if !tagged || m.needs(r) {
 		return Orphan{}, false
@@ -17,7 +28,7 @@ func (m *managementState) classify(place Place, r resource) (Orphan, bool) {
 	orphan := Orphan{Place: place, Kind: string(r.kind), ID: r.id, Name: r.name, Cluster: owner.Cluster, Namespace: owner.Namespace, Deletable: true}
 	orphan.UsedBy = slices.DeleteFunc(lists.SortedSet(slices.Concat(r.usedBy, r.namedBy)), func(id string) bool { return id == leaving })
 
-	owners := lists.Filter(m.clusters, func(c *liveCluster) bool { return c.mayOwn(owner, place) })
+	owners := lists.Filter(m.clusters, func(c *liveCluster) bool { return c.mayOwn(owner) && (c.isIn(place) || r.kind == nameKind) })
 	switch {
 	case len(owners) == 0:
 		orphan.Reason, orphan.Doubt = "its cluster is not in this management cluster", "another management cluster may own it"
@@ -27,6 +38,8 @@ func (m *managementState) classify(place Place, r resource) (Orphan, bool) {
 		return orphan, true
 	case slices.ContainsFunc(owners, func(c *liveCluster) bool { return c.opaque || c.hasPool(r) }):
 		return Orphan{}, false
+	case !slices.ContainsFunc(owners, func(c *liveCluster) bool { return !c.lost }):
+		orphan.Reason = fmt.Sprintf("no AWSCluster of cluster %s is left to delete it", owners[0].owner)
 	case r.vpc != "" && !slices.ContainsFunc(owners, func(c *liveCluster) bool { return c.vpc == r.vpc }):
 		orphan.Reason = fmt.Sprintf("cluster %s does not use %s", owners[0].owner, r.vpc)
 		orphan.Doubt = "a cluster of the same name in another management cluster may own it"
@@ -50,24 +63,44 @@ func (m *managementState) classify(place Place, r resource) (Orphan, bool) {
 // needs reports that some cluster relies on a resource, whoever's tag it has: one cluster may run in another's VPC.
 func (m *managementState) needs(r resource) bool {
 	switch {
-	case m.uses(r.id), m.uses(r.dnsName), slices.ContainsFunc(r.usedBy, m.uses) && (r.kind == groupKind || r.kind == templateKind):
+	case m.uses(r.id), m.isClaimedByOwner(r):
 		return true
+	case (r.kind == groupKind || r.kind == templateKind) && slices.ContainsFunc(r.usedBy, m.isClaimed):
+		return true
+	case r.kind == nameKind:
+		return false
 	case r.kind == balancerKind:
-		return slices.ContainsFunc(m.clusters, func(c *liveCluster) bool { return c.vpc == r.vpc && slices.Contains(c.balancers, r.name) })
+		return slices.ContainsFunc(m.clusters, func(c *liveCluster) bool {
+			return c.vpc == r.vpc && (slices.Contains(c.balancers, r.name) || slices.Contains(m.claimants(r), c.owner))
+		})
 	case r.kind == targetGroupKind:
 		return slices.ContainsFunc(r.balancers, m.needs)
 	}
 	return r.kind != instanceKind && r.idle == "" && m.uses(r.vpc)
 }
 
+// isClaimedByOwner reports that the cluster in a resource's tags names it too. A DNS name also has to be for that cluster's VPC.
+func (m *managementState) isClaimedByOwner(r resource) bool {
+	tagged, _ := naming.OwnerOf(r.tags)
+	return r.kind != nameKind && slices.ContainsFunc(m.claimants(r), func(claimant naming.Owner) bool {
+		claimant.Cluster = cmp.Or(claimant.Cluster, tagged.Cluster) // its label is not set yet
+		return claimant.Owns(r.tags)
+	})
+}
+
+func (m *managementState) isClaimed(id string) bool { return len(m.claimants(resource{id: id})) > 0 }
+
 // hasPool goes by name, since a pool records its ids only after it has made them.
 func (c *liveCluster) hasPool(r resource) bool {
 	return (r.kind == poolKind || r.kind == templateKind) && slices.Contains(c.pools, r.name)
 }
 
-func (c *liveCluster) mayOwn(tagged naming.Owner, place Place) bool {
+func (c *liveCluster) mayOwn(tagged naming.Owner) bool {
 	eksName := c.owner.Namespace + "_" + c.owner.Cluster
 	named := tagged.Cluster == c.owner.Cluster || c.opaque && tagged.Cluster == eksName
-	here := c.opaque || c.region == place.Region && (c.account == "" || c.account == place.Account)
-	return named && here && (tagged.Namespace == "" || tagged.Namespace == c.owner.Namespace)
+	return named && (tagged.Namespace == "" || tagged.Namespace == c.owner.Namespace)
+}
+
+func (c *liveCluster) isIn(place Place) bool {
+	return c.opaque || c.lost || c.vpcIsHere || c.region == place.Region && (c.account == "" || c.account == place.Account)
 }

@@ -85,7 +85,7 @@ func (d Deletion) empty(ctx context.Context, place Place, ids []string) error {
 	start, told := d.Clock.Now(), ""
 	for {
 		applier := &plan.Applier{
-			Clients: d.Finder.clients[place], Ledger: plan.NewLedger(d.Clock, 0), Report: &plan.Report{},
+			Clients: d.Finder.clients[place][0], Ledger: plan.NewLedger(d.Clock, 0), Report: &plan.Report{},
 			Applied: func(change plan.Change) { d.Progress(change.String()) },
 		}
 		applier.Converge(ctx, []plan.Part{part}, func(ctx context.Context) (plan.Plan, error) { return d.Finder.planDeletion(ctx, place, ids) })

@@ -3,18 +3,15 @@
 package orphans
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/identity"
-	"example.com/ballast/v3/pkg/naming"
-	"example.com/ballast/v3/pkg/plan"
 )
 
 // Place is one region of one account.
@@ -29,7 +26,7 @@ func (p Place) String() string { return "account " + p.Account + " in " + p.Regi
 type Orphan struct {
 	Place
 	Kind string `json:"kind"`
-	// ID is an EC2 id, an ARN, or a classic load balancer's DNS name.
+	// ID is an EC2 id, an ARN, a classic load balancer's DNS name, a bucket's name, or a hosted zone's id, a slash and a name.
 	ID   string `json:"id"`
 	Name string `json:"name,omitempty"`
 	// Cluster and Namespace are from its tags. CAPA sets no namespace.
@@ -48,69 +45,48 @@ type Orphan struct {
 type Finder struct {
 	// Places are those that it searches, in order.
 	Places []Place
+	// HostedZones are searched for DNS names. They start as those that the AWSClusters name.
+	HostedZones []string
+	// Skipped says what could not be searched, and why.
+	Skipped []string
 
-	kube     client.Reader
-	clients  map[Place]*cloud.Clients
-	accounts map[naming.Owner]string
+	kube client.Reader
+	// clients are all that lead to a place. The first is the one in use.
+	clients map[Place][]*cloud.Clients
+	// accounts are those that the clusters' credentials lead to.
+	accounts map[credentials]string
+	// zonesRead tells for each hosted zone whether some account could read it.
+	zonesRead map[string]bool
 }
 
 // NewFinder searches the account and region of each AWSCluster, and further regions with the resolver's own credentials.
-// It fails if it cannot reach one of them.
+// It skips a cluster's identity that cannot be used, and fails if that leaves nothing to search.
 func NewFinder(ctx context.Context, resolver *identity.Resolver, regions []string) (*Finder, error) {
-	f := &Finder{kube: resolver.Live, clients: map[Place]*cloud.Clients{}, accounts: map[naming.Owner]string{}}
+	f := &Finder{kube: resolver.Live, clients: map[Place][]*cloud.Clients{}, accounts: map[credentials]string{}, zonesRead: map[string]bool{}}
 	known, err := f.readManagement(ctx)
 	if err != nil {
 		return nil, err
 	}
-	accounts := map[*cloud.Clients]string{}
-	for _, c := range known.clusters {
-		if c.opaque {
-			continue
-		}
-		report := &plan.Report{}
-		clients := resolver.Resolve(ctx, report, c.identity, c.owner.Namespace, c.region)
-		if clients == nil {
-			blocker, _ := report.Worst(report.Parts())
-			return nil, fmt.Errorf("cannot use the identity of cluster %s: %s", c.owner, blocker.Message)
-		}
-		if accounts[clients] == "" {
-			if accounts[clients], err = f.addPlace(ctx, clients, c.region); err != nil {
-				return nil, fmt.Errorf("cluster %s: %w", c.owner, err)
-			}
-		}
-		f.accounts[c.owner] = accounts[clients]
+	f.HostedZones = known.zones
+	f.addClusters(ctx, resolver, known.clusters)
+	if err := errors.Join(f.addRegions(ctx, resolver, regions), ctx.Err()); err != nil {
+		return nil, err
 	}
-	for _, region := range regions {
-		config, _, err := resolver.Own(ctx, region)
-		if err != nil {
-			return nil, err
-		}
-		config.Region = region
-		if _, err := f.addPlace(ctx, cloud.NewClients(config, resolver.Endpoints), region); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortFunc(f.Places, func(a, b Place) int {
-		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Region, b.Region))
-	})
-	return f, nil
+	slices.SortFunc(f.Places, comparePlaces)
+	return f, f.nothingToSearch()
 }
 
-func (f *Finder) addPlace(ctx context.Context, clients *cloud.Clients, region string) (account string, err error) {
-	if account, err = clients.Account(ctx); err != nil {
-		return "", fmt.Errorf("asking AWS for the account in %s: %w", region, err)
-	}
-	if place := (Place{account, region}); f.clients[place] == nil {
-		f.clients[place], f.Places = clients, append(f.Places, place)
-	}
-	return account, nil
-}
-
-// Find lists the orphans of every place, or fails.
+// Find lists the orphans of every place. A place that no identity may read moves from Places to Skipped, unless it is
+// the last. Any other failure to read lists nothing.
 func (f *Finder) Find(ctx context.Context) ([]Orphan, error) {
 	orphans := []Orphan{}
-	for _, place := range f.Places {
+	for _, place := range slices.Clone(f.Places) {
 		resources, known, err := f.read(ctx, place)
+		if isDenied(err) && len(f.Places) > 1 {
+			f.Places = slices.DeleteFunc(f.Places, func(other Place) bool { return other == place })
+			f.skip("%s", cloud.Explain(err))
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -120,17 +96,29 @@ func (f *Finder) Find(ctx context.Context) ([]Orphan, error) {
 			}
 		}
 	}
+	f.skipUnreadZones()
 	return orphans, nil
 }
 
 // read reads Kubernetes after AWS, so that whatever made a resource is seen too.
 func (f *Finder) read(ctx context.Context, place Place) ([]resource, *managementState, error) {
-	inventory, err := f.clients[place].Inventory(ctx)
+	inventory, err := f.clients[place][0].Inventory(ctx)
+	for isDenied(err) && len(f.clients[place]) > 1 {
+		f.clients[place] = f.clients[place][1:]
+		inventory, err = f.clients[place][0].Inventory(ctx)
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading %s: %w", place, err)
 	}
+	buckets, bucketsErr := f.readBuckets(ctx, place)
+	names, namesErr := f.readNames(ctx, place)
+	if err := errors.Join(bucketsErr, namesErr); err != nil {
+		return nil, nil, fmt.Errorf("reading %s: %w", place, err)
+	}
 	known, err := f.readManagement(ctx)
-	return resourcesIn(inventory), known, err
+	if err != nil {
+		return nil, nil, err
+	}
+	known.locateByVPC(inventory.VPCs)
+	return slices.Concat(names, resourcesIn(inventory), buckets), known, nil
 }
-
-var controllerIdentity = infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName}

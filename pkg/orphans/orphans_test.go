@@ -10,6 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/route53"
+	route53types "github.com/aws/aws-sdk-go-v2/service/route53/types"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,7 +22,9 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
+	"example.com/ballast/v3/pkg/dns"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/orphans"
@@ -161,6 +165,94 @@ var _ = Describe("Orphans", func() {
 		}, "no longer an orphan"),
 	)
 
+	addCluster := func(name string) {
+		Expect(kube.Create(ctx, &clusterv1.Cluster{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name},
+			Spec:       clusterv1.ClusterSpec{InfrastructureRef: clusterv1.ContractVersionedObjectReference{Kind: "AWSCluster", Name: name}},
+		})).To(Succeed())
+	}
+
+	It("exclude the user's NAT gateway that CAPA tagged, with its address and subnet", func() {
+		vpc, address := acct.NewVPC(), leakAddress()
+		nat := account.Must(acct.EC2.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{AllocationId: &address, SubnetId: &vpc.Public[0]})).NatGateway
+		acct.Tag(naming.Tags{naming.Owner{Cluster: "gone"}.Tag(): naming.Owned}, *nat.NatGatewayId, vpc.Public[0])
+		Expect(find()).To(BeEmpty())
+	})
+
+	It("count a Machine as the user of an instance, but not one of another cluster", func() {
+		spec := infrav1.AWSClusterSpec{SSHKeyName: new("")}
+		spec.Bastion.Enabled = true
+		build("default", "lost", spec)
+		id := *account.Must(acct.EC2.DescribeInstances(ctx, nil)).Reservations[0].Instances[0].InstanceId
+		machine := &clusterv1.Machine{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "web"}, Spec: clusterv1.MachineSpec{ClusterName: "prod", ProviderID: "aws:///us-east-1a/" + id},
+		}
+		Expect(kube.Create(ctx, machine)).To(Succeed())
+		Expect(find()).To(ContainElement(And(HaveField("ID", id), HaveField("Deletable", false), HaveField("Doubt", ContainSubstring("default/prod names it")))))
+		machine.Spec.ClusterName = "lost"
+		Expect(kube.Update(ctx, machine)).To(Succeed())
+		Expect(idsOf(find())).NotTo(ContainElement(id))
+	})
+
+	It("include what a Cluster that has lost its AWSCluster left, though a copy remains", func() {
+		addCluster("prod")
+		copied := prod.DeepCopy()
+		copied.Name, copied.ResourceVersion = "copy", ""
+		Expect(kube.Create(ctx, copied)).To(Succeed())
+		Expect(find()).To(BeEmpty())
+		Expect(kube.Delete(ctx, prod)).To(Succeed())
+		Expect(find()).To(And(ContainElement(HaveField("ID", prod.Spec.Network.VPC.ID)), HaveEach(HaveField("Deletable", false))))
+	})
+
+	It("are listed though one cluster's identity cannot be used, which is reported and exposes nothing", func() {
+		broken := build("default", "broken", infrav1.AWSClusterSpec{})
+		broken.Spec.IdentityRef = &infrav1.IdentityReference{Kind: "AWSClusterRoleIdentity", Name: "missing"}
+		Expect(kube.Create(ctx, broken)).To(Succeed())
+		address, f := leakAddress(), finder()
+		Expect(idsOf(account.Must(f.Find(ctx)))).To(ConsistOf(address))
+		Expect(f.Skipped).To(ConsistOf(ContainSubstring("identity of cluster default/broken")))
+	})
+
+	It("exclude all of a cluster whose VPC is here, whatever is said of its account", func() {
+		prod.Status.Account = "222222222222"
+		Expect(kube.Update(ctx, prod)).To(Succeed())
+		address, f := leakAddress(), finder()
+		Expect(account.Must(f.Find(ctx))).To(ConsistOf(And(HaveField("ID", address), HaveField("Reason", "it is associated with nothing"))))
+		Expect(f.Skipped).To(ConsistOf(And(ContainSubstring("222222222222"), ContainSubstring(fakeaws.DefaultAccount))))
+	})
+
+	It("include a lost cluster's bucket and DNS name, and not a live one's", func() {
+		const bucket = "cluster-api-provider-aws-lost"
+		build("default", "lost", infrav1.AWSClusterSpec{S3Bucket: &infrav1.S3Bucket{Name: bucket}})
+		zone := acct.Fake.CreateHostedZone(fakeaws.DefaultAccount, "example.com", false)
+		before := len(acct.Fake.Records(zone))
+		add := func(name string, kind route53types.RRType, value string) {
+			set := &route53types.ResourceRecordSet{Name: &name, Type: kind, TTL: new(int64(60)), ResourceRecords: []route53types.ResourceRecord{{Value: &value}}}
+			account.Must(route53.NewFromConfig(acct.Fake.UserConfig(fakeaws.DefaultRegion)).ChangeResourceRecordSets(ctx, &route53.ChangeResourceRecordSetsInput{
+				HostedZoneId: &zone, ChangeBatch: &route53types.ChangeBatch{Changes: []route53types.Change{{Action: "CREATE", ResourceRecordSet: set}}},
+			}))
+		}
+		for _, name := range []string{"lost", "prod"} {
+			add(name+".example.com", "A", "192.0.2.1")
+			add(dns.MarkerPrefix+name+".example.com", "TXT", `"cluster=default/`+name+` vpc=`+prod.Spec.Network.VPC.ID+`"`)
+		}
+		f, ids := finder(), []string{bucket, zone + "/lost.example.com"}
+		f.HostedZones = []string{zone}
+		found := account.Must(f.Find(ctx))
+		Expect(found).To(HaveEach(HaveField("Cluster", "lost")))
+		deletion := orphans.Deletion{Finder: f, Clock: acct.Clock, Timeout: time.Minute, Progress: func(string) {}}
+		Expect(deletion.Run(ctx, account.Must(orphans.Choose(found, ids)))).To(Succeed())
+		Expect(idsOf(account.Must(f.Find(ctx)))).To(ConsistOf(lists.Without(idsOf(found), ids)))
+		Expect(acct.Fake.Records(zone)).To(HaveLen(before + 2))
+	})
+
+	It("are listed though buckets may not be, which is reported", func() {
+		acct.Fake.Inject(fakeaws.Fault{Action: "ListBuckets", Code: "AccessDenied"})
+		address, f := leakAddress(), finder()
+		Expect(idsOf(account.Must(f.Find(ctx)))).To(ConsistOf(address))
+		Expect(f.Skipped).To(ConsistOf(ContainSubstring("ballast iam missing")))
+	})
+
 	It("are not listed at all if any one read fails", func() {
 		f := finder()
 		acct.Fake.ResetCalls()
@@ -169,7 +261,7 @@ var _ = Describe("Orphans", func() {
 		Expect(len(reads)).To(BeNumerically(">", 12))
 		for _, read := range reads {
 			acct.Fake.ClearFaults()
-			acct.Fake.Inject(fakeaws.Fault{Action: read.Action, Code: "UnauthorizedOperation"})
+			acct.Fake.Inject(fakeaws.Fault{Action: read.Action, Code: "ValidationFailure"})
 			Expect(f.Find(ctx)).Error().To(MatchError(ContainSubstring(read.Action)))
 		}
 	})

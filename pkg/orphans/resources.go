@@ -30,6 +30,7 @@ const (
 	targetGroupKind kind = "target group"
 	addressKind     kind = "Elastic IP"
 	groupKind       kind = "security group"
+	nameKind        kind = "DNS name"
 )
 
 // leaving stands for a user that will go by itself.
@@ -42,6 +43,10 @@ type resource struct {
 	tags                   naming.Tags
 	// idle says why it does nothing, unless an object names it.
 	idle string
+	// kept says why it cannot be deleted, whoever owns it.
+	kept string
+	// ofNetwork marks a part of a VPC's network, which belongs to whoever owns the VPC.
+	ofNetwork bool
 	// usedBy have to be gone before it is touched. namedBy are security groups whose rules name it.
 	usedBy, namedBy []string
 	// balancers are a target group's.
@@ -76,6 +81,7 @@ func resourcesIn(inventory *cloud.Inventory) []resource {
 	s.addRouteTables()
 	s.addGateways()
 	s.addVPCs()
+	s.disownProvidedNetworks()
 	return s.resources
 }
 
@@ -97,7 +103,7 @@ func (s *resourceBuilder) addInstances() {
 		}
 		s.addEC2(resource{
 			kind: instanceKind, id: id, vpc: aws.ToString(i.VpcId),
-			idle:   plan.Unless(tags[naming.PoolGroupTag] != "", "no AWSMachine or AWSCluster names it"),
+			idle:   plan.Unless(tags[naming.PoolGroupTag] != "", "no Machine, AWSMachine or AWSCluster names it"),
 			remove: plan.EC2(cloud.EC2.TerminateInstances, &ec2.TerminateInstancesInput{InstanceIds: []string{id}}),
 		}, i.Tags)
 	}

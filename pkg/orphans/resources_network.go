@@ -12,6 +12,7 @@ import (
 	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/internal/steps"
 	"example.com/ballast/v3/pkg/cloud"
+	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -25,7 +26,7 @@ func (s *resourceBuilder) addNATs() {
 			continue
 		}
 		r := resource{
-			kind: "NAT gateway", id: aws.ToString(nat.NatGatewayId), vpc: aws.ToString(nat.VpcId), idle: "no route leads to it",
+			kind: "NAT gateway", ofNetwork: true, id: aws.ToString(nat.NatGatewayId), vpc: aws.ToString(nat.VpcId), idle: "no route leads to it",
 			remove: plan.EC2(cloud.EC2.DeleteNatGateway, &ec2.DeleteNatGatewayInput{NatGatewayId: nat.NatGatewayId}),
 		}
 		leadsHere := func(route ec2types.Route) bool { return aws.ToString(route.NatGatewayId) == r.id }
@@ -50,7 +51,7 @@ func (s *resourceBuilder) addAddresses() {
 		eni := aws.ToString(address.NetworkInterfaceId)
 		switch {
 		case nat != nil:
-			r.usedBy, r.vpc = []string{aws.ToString(nat.NatGatewayId)}, aws.ToString(nat.VpcId)
+			r.usedBy, r.vpc, r.ofNetwork = []string{aws.ToString(nat.NatGatewayId)}, aws.ToString(nat.VpcId), true
 		case address.AssociationId == nil:
 			r.idle = "it is associated with nothing"
 		default:
@@ -71,7 +72,7 @@ func (s *resourceBuilder) addEndpoints() {
 			continue
 		}
 		others := lists.Without(s.users[vpc], endpoint.NetworkInterfaceIds)
-		s.addEC2(resource{kind: "VPC endpoint", id: id, vpc: vpc, usedBy: others, remove: steps.DeleteVPCEndpoint(id)}, endpoint.Tags)
+		s.addEC2(resource{kind: "VPC endpoint", ofNetwork: true, id: id, vpc: vpc, usedBy: others, remove: steps.DeleteVPCEndpoint(id)}, endpoint.Tags)
 	}
 }
 
@@ -122,7 +123,7 @@ func (s *resourceBuilder) addSubnets() {
 	for _, subnet := range s.Subnets {
 		id := aws.ToString(subnet.SubnetId)
 		s.addEC2(resource{
-			kind: "subnet", id: id, vpc: aws.ToString(subnet.VpcId), usedBy: s.users[id],
+			kind: "subnet", ofNetwork: true, id: id, vpc: aws.ToString(subnet.VpcId), usedBy: s.users[id],
 			remove: plan.EC2(cloud.EC2.DeleteSubnet, &ec2.DeleteSubnetInput{SubnetId: &id}),
 		}, subnet.Tags)
 	}
@@ -134,7 +135,7 @@ func (s *resourceBuilder) addRouteTables() {
 			continue // it goes with its VPC
 		}
 		r := resource{
-			kind: "route table", id: aws.ToString(table.RouteTableId), vpc: aws.ToString(table.VpcId),
+			kind: "route table", ofNetwork: true, id: aws.ToString(table.RouteTableId), vpc: aws.ToString(table.VpcId),
 			idle:   plan.Unless(len(table.Associations) > 0, "no subnet is associated with it"),
 			remove: plan.EC2(cloud.EC2.DeleteRouteTable, &ec2.DeleteRouteTableInput{RouteTableId: table.RouteTableId}),
 		}
@@ -153,7 +154,7 @@ func (s *resourceBuilder) addGateways() {
 		}
 		for _, attachment := range gateway.Attachments {
 			r.vpc = aws.ToString(attachment.VpcId)
-			r.idle, r.usedBy = "", s.users[r.vpc]
+			r.idle, r.usedBy, r.ofNetwork = "", s.users[r.vpc], true
 			r.detach = plan.EC2(cloud.EC2.DetachInternetGateway, &ec2.DetachInternetGatewayInput{InternetGatewayId: gateway.InternetGatewayId, VpcId: attachment.VpcId})
 		}
 		s.addEC2(r, gateway.Tags)
@@ -172,5 +173,21 @@ func (s *resourceBuilder) addVPCs() {
 		s.addEC2(resource{
 			kind: "VPC", id: id, vpc: id, usedBy: contents[id], remove: plan.EC2(cloud.EC2.DeleteVpc, &ec2.DeleteVpcInput{VpcId: &id}),
 		}, vpc.Tags)
+	}
+}
+
+// disownProvidedNetworks ignores the owner tag on part of a network whose VPC is not that owner's. CAPA also tags the
+// user's own NAT gateways.
+func (s *resourceBuilder) disownProvidedNetworks() {
+	vpcTags := map[string]naming.Tags{}
+	for _, vpc := range s.VPCs {
+		vpcTags[aws.ToString(vpc.VpcId)] = cloud.FromEC2Tags(vpc.Tags)
+	}
+	for i, r := range s.resources {
+		owner, _ := naming.OwnerOf(r.tags)
+		owner.Namespace = cmp.Or(owner.Namespace, vpcTags[r.vpc][naming.NamespaceTag])
+		if r.ofNetwork && !owner.Owns(vpcTags[r.vpc]) {
+			s.resources[i].tags = nil
+		}
 	}
 }
