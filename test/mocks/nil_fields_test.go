@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -173,6 +175,13 @@ var _ = Describe("A reply with a nil field causes no panic, and no further delet
 		Entry("in the load balancer", balancer),
 		Entry("in the network", func(r *resources) planner { return planning(r.network(), network.Observe, planAlone(network.Plan)) }),
 		Entry("in the network's teardown", func(r *resources) planner {
+			// While anything runs in the VPC, nothing is planned.
+			for _, b := range account.Must(aws.ELBv2.DescribeLoadBalancers(ctx, nil)).LoadBalancers {
+				account.Must(aws.ELBv2.DeleteLoadBalancer(ctx, &elbv2.DeleteLoadBalancerInput{LoadBalancerArn: b.LoadBalancerArn}))
+			}
+			for _, reservation := range account.Must(aws.EC2.DescribeInstances(ctx, nil)).Reservations {
+				account.Must(aws.EC2.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{*reservation.Instances[0].InstanceId}}))
+			}
 			return planning(r.network(), network.ObserveForTeardown, network.PlanTeardown)
 		}, ".Attachments.VpcId"),
 		Entry("in the security groups", func(r *resources) planner {
