@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/template"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/imagename"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -86,17 +86,14 @@ func CheckRootVolume(root *infrav1.Volume, image *ec2types.Image) *plan.Blocker 
 // pattern fills in the format. Its own wildcards count; any in the values are text.
 func (q ImageQuery) pattern() (string, error) {
 	format := cmp.Or(q.Format, defaultImageFormat)
+	name, err := imagename.Fill(format, cloud.Literal(cmp.Or(q.BaseOS, defaultBaseOS)), cloud.Literal(strings.TrimPrefix(q.KubernetesVersion, "v")))
+	if err != nil {
+		return "", fmt.Errorf("imageLookupFormat, here or in the AWSCluster, cannot be used: %w, or set ami.id", err)
+	}
 	if q.KubernetesVersion == "" && strings.Contains(format, "K8sVersion") {
 		return "", fmt.Errorf("looking an image up by %s needs a Kubernetes version: set the Machine's spec.version, or ami.id", format)
 	}
-	var name strings.Builder
-	parsed, err := template.New("imageLookupFormat").Parse(format)
-	if err == nil {
-		err = parsed.Execute(&name, struct{ BaseOS, K8sVersion string }{
-			cloud.Literal(cmp.Or(q.BaseOS, defaultBaseOS)), cloud.Literal(strings.TrimPrefix(q.KubernetesVersion, "v")),
-		})
-	}
-	return name.String(), err
+	return name, nil
 }
 
 func architectureOf(info *ec2types.InstanceTypeInfo) ec2types.ArchitectureType {

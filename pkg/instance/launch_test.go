@@ -9,6 +9,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/imagename"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/test/fakeaws"
@@ -81,6 +82,10 @@ var _ = DescribeTable("An image lookup leads to", func(arrange func(), want stri
 	}, "InstanceReady: create instance web: m5.large from ami-custom"),
 	Entry("no match for a wildcard in a value", func() { desired.Spec.ImageLookupBaseOS = "*" },
 		`InstanceReady blocked, ImageNotFound: account 819546954734 has no x86_64 image named capa-ami-\*-?1.35.0-* in this region: set ami.id, or the imageLookup fields`),
+	Entry("a blocker for a format with a function", func() { desired.Spec.ImageLookupFormat = `{{printf "%s" .BaseOS}}` },
+		"InstanceReady blocked, InvalidSpec: imageLookupFormat, here or in the AWSCluster, cannot be used: "+imagename.ErrFormat.Error()+", or set ami.id"),
+	Entry("the image's id, whatever the format", func() { desired.Spec.AMI.ID, desired.Spec.ImageLookupFormat = "ami-new", "{{range 9}}{{end}}" },
+		"InstanceReady: create instance web: m5.large from ami-new"),
 	Entry("a blocker without a Kubernetes version", func() { desired.KubernetesVersion = "" },
 		"InstanceReady blocked, InvalidSpec: looking an image up by capa-ami-{{.BaseOS}}-?{{.K8sVersion}}-* needs a Kubernetes version: set the Machine's spec.version, or ami.id"),
 )
