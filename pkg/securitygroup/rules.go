@@ -1,10 +1,12 @@
 package securitygroup
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/lists"
@@ -15,22 +17,27 @@ import (
 const (
 	rulesKind    = "ingress rules"
 	natAddresses = "the addresses of the NAT gateways"
+	// rulesNamed is how many rules a change lists, which is AWS's default quota for a group.
+	rulesNamed = 60
 )
 
 // planRules adds and renames a group's rules, and returns the revocation of those that nothing asks for.
 func (p *planner) planRules(role Role, g group) []plan.Change {
 	wanted := p.resolve(role)
+	present, asked, seen := byPermit(g.ingress), sets.New(wanted...), sets.New[permit]()
 	var missing, renamed []rule
-	for i, want := range wanted {
-		if len(matching(wanted[:i], want.permit)) > 0 {
+	for _, want := range wanted {
+		if seen.Has(want.permit) {
 			continue
 		}
-		have := matching(g.ingress, want.permit)
+		seen.Insert(want.permit)
+		have, found := present[want.permit]
+		_, openToAll := present[permit{want.traffic, source{cidr: anywhere}}]
 		switch {
-		case role == servicesRole && slices.ContainsFunc(g.ingress, func(r rule) bool { return r.covers(want) }):
-		case len(have) == 0:
+		case role == servicesRole && (found || openToAll):
+		case !found:
 			missing = append(missing, want)
-		case !slices.Contains(wanted, have[0]) && !p.tolerates(role, have[0]):
+		case !asked.Has(have) && !p.tolerates(role, have):
 			renamed = append(renamed, want)
 		}
 	}
@@ -67,9 +74,8 @@ func (p *planner) announceRevocation(role Role, g group) {
 	if p.d.afterNATRemoval == nil {
 		return
 	}
-	leaving := slices.DeleteFunc(slices.Clone(g.ingress), func(r rule) bool {
-		return len(matching(p.d.rules[role], r.permit)) == 0 || len(matching(p.d.afterNATRemoval[role], r.permit)) > 0
-	})
+	now, later := permitsOf(p.d.rules[role]), permitsOf(p.d.afterNATRemoval[role])
+	leaving := lists.Filter(g.ingress, func(r rule) bool { return now.Has(r.permit) && !later.Has(r.permit) })
 	if len(leaving) > 0 {
 		revocation := revoke(g, leaving)
 		revocation.Part, revocation.Needs = plan.Leftovers, "the NAT gateways to be deleted"
@@ -109,9 +115,10 @@ func (p *planner) resolve(role Role) []rule {
 
 func (p *planner) unwanted(role Role, g group, wanted []rule) []rule {
 	var unwanted []rule
+	asked := permitsOf(wanted)
 	for _, have := range g.ingress {
 		switch {
-		case len(matching(wanted, have.permit)) > 0:
+		case asked.Has(have.permit):
 		case p.tolerates(role, have):
 			p.Note(EnforcedPart, infrav1.OpenToAllReason, "security group %s admits %s besides ingressRules. The rule is kept, because nodes may "+
 				"depend on it: list their addresses in ingressRules, then revoke it by hand", g.id, have)
@@ -126,10 +133,16 @@ func (p *planner) tolerates(role Role, have rule) bool {
 	return role == balancerRole && (p.d.tolerated != nil && *p.d.tolerated == have || p.d.keptOpen != nil && *p.d.keptOpen == have.permit)
 }
 
-// covers reports that r admits all that the other rule would.
-func (r rule) covers(other rule) bool {
-	return r.permit == other.permit || r.traffic == other.traffic && r.source.cidr == anywhere
+// byPermit has the first rule for each permit.
+func byPermit(rules []rule) map[permit]rule {
+	first := make(map[permit]rule, len(rules))
+	for _, r := range slices.Backward(rules) {
+		first[r.permit] = r
+	}
+	return first
 }
+
+func permitsOf(rules []rule) sets.Set[permit] { return sets.KeySet(byPermit(rules)) }
 
 func matching(rules []rule, wanted permit) []rule {
 	return lists.Filter(rules, func(r rule) bool { return r.permit == wanted })
@@ -149,4 +162,10 @@ func revokeEgress(g group, rules []rule, detail string) plan.Change {
 	}
 }
 
-func describe(rules []rule) string { return strings.Join(lists.Map(rules, rule.String), ", ") }
+func describe(rules []rule) string {
+	text := strings.Join(lists.Map(rules[:min(len(rules), rulesNamed)], rule.String), ", ")
+	if len(rules) > rulesNamed {
+		text += fmt.Sprintf(" and %d more", len(rules)-rulesNamed)
+	}
+	return text
+}
