@@ -7,10 +7,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
@@ -18,7 +18,7 @@ import (
 
 // Rules are what admission does with one kind. T is a pointer to the kind's type. Each function is given the
 // location of the object's spec.
-type Rules[T metav1.Object] struct {
+type Rules[T client.Object] struct {
 	// mutate is nil for a kind that has no mutating webhook. Its stored object is nil on create.
 	mutate func(stored, incoming T, path location)
 	create func(object T, path location)
@@ -32,28 +32,35 @@ func (Rules[T]) Kind() string { return reflect.TypeFor[T]().Elem().Name() }
 
 // Default changes the incoming object in place. stored is nil on create.
 func (r Rules[T]) Default(stored, incoming T) error {
-	if r.mutate == nil {
-		return nil
+	if err := r.refuseExcess(stored, incoming); err != nil || r.mutate == nil {
+		return err
 	}
 	return refusal(r.Kind(), incoming.GetName(), collect(specPath, func(path location) { r.mutate(stored, incoming, path) }))
 }
 
 // ValidateCreate refuses every invalid or unsupported value.
 func (r Rules[T]) ValidateCreate(object T) (warnings []string, err error) {
+	var none T
+	if err := r.refuseExcess(none, object); err != nil {
+		return nil, err
+	}
 	found := validate(r.create, object, specPath)
-	return found.warnings, refusal(r.Kind(), object.GetName(), found)
+	return found.firstWarnings(), refusal(r.Kind(), object.GetName(), found)
 }
 
 // ValidateUpdate refuses changes of immutable fields, and the faults that the update adds. A template may change in
 // the dry run by which ClusterClass finds out whether it needs a new one.
 func (r Rules[T]) ValidateUpdate(stored, incoming T, topologyDryRun bool) (warnings []string, err error) {
+	if err := r.refuseExcess(stored, incoming); err != nil {
+		return nil, err
+	}
 	found := collect(specPath, func(path location) {
 		r.update(stored, incoming, path)
 		if r.immutable != nil && !topologyDryRun {
 			r.immutable(stored, incoming, path)
 		}
 	})
-	return found.warnings, refusal(r.Kind(), incoming.GetName(), found)
+	return found.firstWarnings(), refusal(r.Kind(), incoming.GetName(), found)
 }
 
 func (r Rules[T]) admit(object T) ([]string, error) {

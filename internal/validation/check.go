@@ -1,6 +1,7 @@
 package validation
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -14,22 +15,31 @@ import (
 const SpecPart plan.Part = infrav1.SpecSupportedCondition
 
 // CheckCluster reports whether a reconcile can go on with a defaulted spec, and which parts it must leave as they are.
+// It cuts ingress rules that are above their limit out of the spec, which must be a copy.
 func CheckCluster(report *plan.Report, spec *infrav1.AWSClusterSpec) (frozen plan.Frozen, usable bool) {
 	running := spec.ControlPlaneEndpoint.Host != "" && spec.Network.VPC.ID != ""
-	return check(report, running, ClusterUses(spec), validate(validateStoredCluster, spec, specPath))
+	invalid := validateStored(validateStoredCluster, spec, clusterParts)
+	return check(report, running, ClusterUses(spec), invalid)
 }
 
 // CheckPool reports whether a reconcile can go on with a normalized spec, and which parts it must leave as they are.
 func CheckPool(report *plan.Report, spec *expv1.AWSMachinePoolSpec) (frozen plan.Frozen, usable bool) {
-	return check(report, spec.ProviderID != "", PoolUses(spec), validate(validatePoolSpec, spec, specPath))
+	return check(report, spec.ProviderID != "", PoolUses(spec), validateStored(validatePoolSpec, spec, slices.Concat(groupParts, templateParts)))
 }
 
 // CheckMachine reports whether a reconcile can go on with a defaulted spec, and which parts it must leave as they
-// are. An invalid value matters only until the instance is launched.
+// are. An invalid value matters only until the instance is launched, but a limit holds afterwards too.
 func CheckMachine(report *plan.Report, spec *infrav1.AWSMachineSpec, launched bool) (frozen plan.Frozen, usable bool) {
 	uses := MachineUses(spec)
-	frozen = Freeze(report, uses, nil)
-	return frozen, launched || checkNew(report, uses, ValidateAWSMachineSpec(spec, specPath))
+	frozen, _ = check(report, true, uses, storedExcess(spec, machineGroupParts))
+	return frozen, launched || checkNew(report, uses, validateStored(validateMachineSpec, spec, nil).errors())
+}
+
+// validateStored checks the limits first, and then the rule.
+func validateStored[S any](rule func(*S, location), spec *S, parts []plan.Part) *result {
+	found := storedExcess(spec, parts)
+	found.faults = append(found.faults, validate(rule, spec, specPath).faults...)
+	return found
 }
 
 // check is for an object that admission may not have seen. Nothing is built from a spec with a fault, but what
@@ -59,7 +69,8 @@ func Freeze(report *plan.Report, uses []Use, invalid field.ErrorList) plan.Froze
 			frozen.Freeze(plan.Cause{Reason: reason, Field: use.At}, plan.Part(part))
 		}
 	}
-	for _, err := range invalid {
+	faults = faults[:min(len(faults), maxErrors)]
+	for _, err := range shortened(invalid) {
 		faults = append(faults, err.Error())
 	}
 	if report.Cover(SpecPart); len(faults) > 0 {
@@ -73,7 +84,7 @@ func Freeze(report *plan.Report, uses []Use, invalid field.ErrorList) plan.Froze
 func CheckFields(report *plan.Report, reason string, errs field.ErrorList) bool {
 	report.Cover(SpecPart)
 	if len(errs) > 0 {
-		report.Block(SpecPart, reason, errs.ToAggregate().Error())
+		report.Block(SpecPart, reason, shortened(errs).ToAggregate().Error())
 	}
 	return len(errs) == 0
 }

@@ -1,6 +1,8 @@
 package validation
 
 import (
+	"cmp"
+	"iter"
 	"net/netip"
 	"strings"
 )
@@ -57,4 +59,47 @@ func canonicalCIDR(cidr string) string {
 		return prefix.Masked().String()
 	}
 	return cidr
+}
+
+// rangeSet finds the ranges that overlap another in constant time, as a network range has at most 12 wider ones.
+type rangeSet struct {
+	members map[netip.Prefix]bool
+	// inside has, for each range that is or contains a member, the first such member.
+	inside map[netip.Prefix]netip.Prefix
+}
+
+func newRangeSet() rangeSet {
+	return rangeSet{map[netip.Prefix]bool{}, map[netip.Prefix]netip.Prefix{}}
+}
+
+// widenings yields a network range and those that contain it. It yields nothing for an invalid one.
+func widenings(prefix netip.Prefix) iter.Seq[netip.Prefix] {
+	return func(yield func(netip.Prefix) bool) {
+		bits := prefix.Bits()
+		for bits >= widestNetwork && yield(netip.PrefixFrom(prefix.Addr(), bits).Masked()) {
+			bits--
+		}
+	}
+}
+
+func (s rangeSet) add(prefix netip.Prefix) {
+	s.members[prefix] = true
+	for wider := range widenings(prefix) {
+		s.inside[wider] = cmp.Or(s.inside[wider], prefix)
+	}
+}
+
+// containing returns the widest member that contains the range, or an invalid range.
+func (s rangeSet) containing(prefix netip.Prefix) (member netip.Prefix) {
+	for wider := range widenings(prefix) {
+		if s.members[wider] {
+			member = wider
+		}
+	}
+	return member
+}
+
+// overlapping returns a member that overlaps the range, or an invalid range.
+func (s rangeSet) overlapping(prefix netip.Prefix) netip.Prefix {
+	return cmp.Or(s.containing(prefix), s.inside[prefix])
 }

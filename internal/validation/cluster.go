@@ -95,7 +95,7 @@ func validateClusterEnums(spec *infrav1.AWSClusterSpec, path location) {
 // validateCluster adds the rules that only admission applies, since a stored fault in one of them must not block the endpoint.
 func validateCluster(cluster *infrav1.AWSCluster, observed infrav1.VPCStatus, path location) {
 	spec := &cluster.Spec
-	validateImageLookupFormat(spec.ImageLookupFormat, path.Child("imageLookupFormat"))
+	validateImageLookupFormat(spec.ImageLookupFormat, path)
 	validateBucket(spec.S3Bucket, path.Child("s3Bucket"))
 	validateTargetGroupARNs(spec.Region, spec.ControlPlaneLoadBalancer, primaryIn(path))
 	validateTargetGroupARNs(spec.Region, spec.SecondaryControlPlaneLoadBalancer, secondaryIn(path))
@@ -110,6 +110,7 @@ func validateCluster(cluster *infrav1.AWSCluster, observed infrav1.VPCStatus, pa
 	}
 	validateClusterSpec(spec, observed, path)
 	path.add(refuseUses(usesIn(spec, path.path, clusterKind))...)
+	validateVPCTagCount(spec, observed, path)
 	validateDNS(spec, path)
 	validateClassic(spec.ControlPlaneLoadBalancer, primaryIn(path))
 	validateSecondary(spec, path)

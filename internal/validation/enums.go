@@ -36,11 +36,7 @@ func (g governedBy) visitEnums(value reflect.Value, allowed []string, at locatio
 		}
 	case kind == reflect.Struct:
 		for member, child := range value.Fields() {
-			childAt := at // an inline struct adds nothing to the path
-			if name, _, _ := strings.Cut(member.Tag.Get("json"), ","); name != "" {
-				childAt = at.Child(name)
-			}
-			g.visitEnums(child, enums[structField{value.Type(), member.Name}], childAt, visit)
+			g.visitEnums(child, enums[structField{value.Type(), member.Name}], at.member(member), visit)
 		}
 	}
 }

@@ -73,9 +73,13 @@ func immutableVPC(was, now infrav1.VPCSpec, observed infrav1.VPCStatus, path loc
 // immutableSubnets compares only what both sides state: an entry for an existing subnet need not describe it.
 func immutableSubnets(stored, incoming []infrav1.SubnetSpec, path location) {
 	const detail = "cannot be changed (it is immutable); keep %#v, or replace the entry with one that has a different id"
+	entries := map[string]int{}
+	for i, subnet := range slices.Backward(stored) {
+		entries[subnet.ID] = i
+	}
 	for i, now := range incoming {
-		entry := slices.IndexFunc(stored, func(s infrav1.SubnetSpec) bool { return s.ID == now.ID })
-		if entry < 0 {
+		entry, found := entries[now.ID]
+		if !found {
 			continue
 		}
 		was, at := stored[entry], path.Index(i)

@@ -102,10 +102,13 @@ func validateDisabled(lb *infrav1.LoadBalancerSpec, named bool, path location) {
 }
 
 func validateLoadBalancerSubnets(ids []string, subnets []infrav1.SubnetSpec, path location) {
-	chosenInZone := map[string]string{}
+	chosenInZone, entries := map[string]string{}, map[string]int{}
+	for i, subnet := range slices.Backward(subnets) {
+		entries[subnet.ID], entries[subnet.ResourceID] = i, i
+	}
 	for i, id := range ids {
-		entry := slices.IndexFunc(subnets, func(s infrav1.SubnetSpec) bool { return id != "" && (s.ID == id || s.ResourceID == id) })
-		if entry < 0 {
+		entry, listed := entries[id]
+		if !listed || id == "" {
 			// The keys of the default layout, <cluster>-subnet-<role>-<zone>, are not in the spec.
 			if !strings.Contains(id, "-subnet-") {
 				validateResourceID(id, "subnet-", path.Index(i))

@@ -3,7 +3,6 @@ package validation
 import (
 	"fmt"
 	"net/netip"
-	"slices"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 )
@@ -56,23 +55,22 @@ func validateCheckPath(checkPath string, protocol infrav1.Protocol, protocolFiel
 }
 
 func validateFixedAddresses(lb *infrav1.LoadBalancerSpec, region string, path location) {
-	var earlier []infrav1.FixedAddress
+	seen, byZone, byAddress := map[infrav1.FixedAddress]bool{}, map[string]infrav1.FixedAddress{}, map[string]infrav1.FixedAddress{}
 	for i, stated := range lb.FixedAddresses {
 		a, at := stated.Canonical(), path.Index(i)
-		if slices.Contains(earlier, a) {
+		if seen[a] {
 			continue
 		}
 		validateZone(a.AvailabilityZone, region, at.Child("availabilityZone"))
 		validateFixedAddress(a, lb.Scheme, at)
-		for _, other := range earlier {
-			if other.AvailabilityZone == a.AvailabilityZone {
-				at.Child("availabilityZone").invalid(stated.AvailabilityZone,
-					"a load balancer has one address a zone, and %s is for this zone too; remove one", other.Address())
-			} else if other.Address() == a.Address() && a.Address() != "" {
-				at.invalid(a.Address(), "this address is for %s too; give each zone its own", other.AvailabilityZone)
-			}
+		if other, taken := byZone[a.AvailabilityZone]; taken {
+			at.Child("availabilityZone").invalid(stated.AvailabilityZone,
+				"a load balancer has one address a zone, and %s is for this zone too; remove one", other.Address())
 		}
-		earlier = append(earlier, a)
+		if other, taken := byAddress[a.Address()]; taken && a.Address() != "" && other.AvailabilityZone != a.AvailabilityZone {
+			at.invalid(a.Address(), "this address is for %s too; give each zone its own", other.AvailabilityZone)
+		}
+		seen[a], byZone[a.AvailabilityZone], byAddress[a.Address()] = true, a, a
 	}
 }
 

@@ -2,9 +2,12 @@ package validation
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"example.com/ballast/v3/pkg/plan"
@@ -54,7 +57,7 @@ func (r *result) errors() field.ErrorList {
 	for _, f := range r.faults {
 		errs = append(errs, f.err)
 	}
-	return errs
+	return shortened(errs)
 }
 
 // without returns what other lacks. An entry that only moved within its list counts as the same, so messages must
@@ -67,7 +70,7 @@ func (r *result) without(other *result) *result {
 	for _, f := range other.faults {
 		known[key(f)]++
 	}
-	rest := &result{warnings: slices.DeleteFunc(slices.Clone(r.warnings), func(w string) bool { return slices.Contains(other.warnings, w) })}
+	rest := &result{warnings: slices.DeleteFunc(slices.Clone(r.warnings), sets.New(other.warnings...).Has)}
 	for _, f := range r.faults {
 		if k := key(f); known[k] > 0 {
 			known[k]--
@@ -97,6 +100,14 @@ func (l location) Child(name string, more ...string) location {
 }
 func (l location) Index(i int) location    { return l.moveTo(l.path.Index(i)) }
 func (l location) Key(key string) location { return l.moveTo(l.path.Key(key)) }
+
+// member is the location of a struct's field. An inline struct adds nothing to the path.
+func (l location) member(member reflect.StructField) location {
+	if name, _, _ := strings.Cut(member.Tag.Get("json"), ","); name != "" {
+		return l.Child(name)
+	}
+	return l
+}
 
 // governs says which parts a fault at or below this field freezes.
 func (l location) governs(parts []plan.Part) location { return location{l.path, parts, l.result} }

@@ -47,12 +47,17 @@ func validateMachineUpdate(stored, incoming *infrav1.AWSMachine, path location) 
 
 // ValidateAWSMachineSpec returns what would keep a defaulted spec from being launched.
 func ValidateAWSMachineSpec(spec *infrav1.AWSMachineSpec, path *field.Path) field.ErrorList {
-	return validate(validateMachineSpec, spec, path).errors()
+	return validate(validateNewMachineSpec, spec, path).errors()
+}
+
+func validateNewMachineSpec(spec *infrav1.AWSMachineSpec, path location) {
+	validateImageLookupFormat(spec.ImageLookupFormat, path)
+	validateMachineSpec(spec, path)
 }
 
 func validateMachineSpec(spec *infrav1.AWSMachineSpec, path location) {
 	validateEnums(spec, nil, path)
-	validateImage(spec, path)
+	validateImageID(spec, path)
 	validateMachineTags(spec.AdditionalTags, path.Child("additionalTags"))
 	validateMetadataOptions(spec.InstanceMetadataOptions, path.Child("instanceMetadataOptions"))
 	validateMachineNetwork(spec, path)
@@ -65,7 +70,7 @@ func validateMachineSpec(spec *infrav1.AWSMachineSpec, path location) {
 
 // validateMachine refuses unsupported fields too.
 func validateMachine(spec *infrav1.AWSMachineSpec, path location) {
-	validateMachineSpec(spec, path)
+	validateNewMachineSpec(spec, path)
 	path.add(refuseUses(usesIn(spec, path.path, machineKind))...)
 }
 

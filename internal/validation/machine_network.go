@@ -24,12 +24,14 @@ func validateInterfaces(spec *infrav1.AWSMachineSpec, path location) {
 	if len(spec.NetworkInterfaces) == 0 {
 		return
 	}
+	seen := map[string]bool{}
 	for i, id := range spec.NetworkInterfaces {
 		at := path.Child("networkInterfaces").Index(i)
 		validateResourceID(id, "eni-", at)
-		if slices.Contains(spec.NetworkInterfaces[:i], id) {
+		if seen[id] {
 			at.invalid(id, "an interface can be attached only once; remove one")
 		}
+		seen[id] = true
 	}
 	if spec.PublicIP != nil && *spec.PublicIP {
 		path.Child("publicIP").forbidden(

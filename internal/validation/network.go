@@ -41,9 +41,9 @@ func validateNetwork(spec *infrav1.AWSClusterSpec, observed infrav1.VPCStatus, r
 	if network.VPC.ID != "" {
 		validateResourceID(network.VPC.ID, "vpc-", path.Child("vpc", "id"))
 	}
-	var taken []netip.Prefix
+	taken := newRangeSet()
 	if owned || network.VPC.CIDRBlock != "" || observed.CIDRBlock != "" {
-		taken = append(taken, vpcRange)
+		taken.add(vpcRange)
 	}
 	validateSecondaryRanges(network.VPC.SecondaryCIDRBlocks, taken, path.Child("vpc", "secondaryCidrBlocks").governs(rangeParts))
 	for i, subnet := range network.Subnets {
@@ -63,14 +63,14 @@ func validateNetwork(spec *infrav1.AWSClusterSpec, observed infrav1.VPCStatus, r
 }
 
 // validateSecondaryRanges takes a range that is written twice as one.
-func validateSecondaryRanges(blocks []infrav1.VPCCIDRBlock, taken []netip.Prefix, path location) {
+func validateSecondaryRanges(blocks []infrav1.VPCCIDRBlock, taken rangeSet, path location) {
 	for i, block := range blocks {
 		prefix, at := networkRange(block.IPv4CIDRBlock), path.Index(i).Child("ipv4CidrBlock")
 		validateNetworkCIDR(block.IPv4CIDRBlock, at)
-		if other := slices.IndexFunc(taken, prefix.Overlaps); other >= 0 && taken[other] != prefix {
-			at.invalid(block.IPv4CIDRBlock, "overlaps the VPC's range %s; write a free range", taken[other])
+		if other := taken.overlapping(prefix); other.IsValid() && other != prefix {
+			at.invalid(block.IPv4CIDRBlock, "overlaps the VPC's range %s; write a free range", other)
 		}
-		taken = append(taken, prefix)
+		taken.add(prefix)
 	}
 }
 
@@ -131,23 +131,23 @@ func validateDefaultLayout(vpc infrav1.VPCSpec, vpcRange netip.Prefix, path loca
 func validateLayout(network *infrav1.NetworkSpec, vpcRange netip.Prefix, path location) {
 	// A range that is yet to be allocated does not bound the subnets.
 	bounded := vpcRange.IsValid() && network.VPC.IPAMPool == nil
-	ranges := []netip.Prefix{vpcRange}
+	ranges, taken := newRangeSet(), newRangeSet()
+	ranges.add(vpcRange)
 	for _, block := range network.VPC.SecondaryCIDRBlocks {
-		ranges = append(ranges, networkRange(block.IPv4CIDRBlock))
+		ranges.add(networkRange(block.IPv4CIDRBlock))
 	}
-	var taken []netip.Prefix
 	for i, subnet := range network.Subnets {
 		prefix, at := networkRange(subnet.CIDRBlock), path.Index(i).Child("cidrBlock")
 		if !prefix.IsValid() {
 			continue
 		}
-		if bounded && !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return r.Contains(prefix.Addr()) && r.Bits() <= prefix.Bits() }) {
+		if bounded && !ranges.containing(prefix).IsValid() {
 			at.invalid(subnet.CIDRBlock, "not inside the VPC's range; write a range inside %s, or inside one of vpc.secondaryCidrBlocks", vpcRange)
 		}
-		if other := slices.IndexFunc(taken, prefix.Overlaps); other >= 0 {
-			at.invalid(subnet.CIDRBlock, "overlaps the subnet %s; write a free range", taken[other])
+		if other := taken.overlapping(prefix); other.IsValid() {
+			at.invalid(subnet.CIDRBlock, "overlaps the subnet %s; write a free range", other)
 		}
-		taken = append(taken, prefix)
+		taken.add(prefix)
 	}
 	if !listsPublicSubnet(network) && !isClosed(network) {
 		path.required("the NAT gateways need a public subnet; add one with isPublic: true, or set vpc.natGateways to None")

@@ -25,6 +25,8 @@ var (
 	clusterParts = slices.Concat(networkParts, primaryParts, tagParts,
 		[]plan.Part{plan.Leftovers, infrav1.S3BucketCreatedCondition, infrav1.VpcEndpointsReadyCondition})
 
+	machineGroupParts = []plan.Part{infrav1.SecurityGroupsReadyCondition}
+
 	groupParts    = []plan.Part{infrav1.ASGReadyCondition}
 	templateParts = []plan.Part{infrav1.LaunchTemplateReadyCondition}
 	hookParts     = []plan.Part{infrav1.LifecycleHookReadyCondition}

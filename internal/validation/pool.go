@@ -66,7 +66,7 @@ func validatePoolUpdate(stored, incoming *expv1.AWSMachinePool, path location) {
 func validateRawPoolSpec(spec *expv1.AWSMachinePoolSpec, path location) {
 	spec = spec.DeepCopy()
 	NormalizeAWSMachinePoolSpec(spec)
-	validatePoolSpec(spec, path)
+	validateNewPoolSpec(spec, path)
 	path.add(refuseUses(usesIn(spec, path.path, poolKind))...)
 }
 

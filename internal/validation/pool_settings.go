@@ -25,7 +25,12 @@ var hookName = regexp.MustCompile(`^[A-Za-z0-9_/-]+$`)
 
 // ValidateAWSMachinePoolSpec returns what is wrong with a normalized spec.
 func ValidateAWSMachinePoolSpec(spec *expv1.AWSMachinePoolSpec, path *field.Path) field.ErrorList {
-	return validate(validatePoolSpec, spec, path).errors()
+	return validate(validateNewPoolSpec, spec, path).errors()
+}
+
+func validateNewPoolSpec(spec *expv1.AWSMachinePoolSpec, path location) {
+	validateImageLookupFormat(spec.AWSLaunchTemplate.ImageLookupFormat, path.Child("awsLaunchTemplate"))
+	validatePoolSpec(spec, path)
 }
 
 func validatePoolSpec(spec *expv1.AWSMachinePoolSpec, path location) {
@@ -57,7 +62,7 @@ func validatePoolSpec(spec *expv1.AWSMachinePoolSpec, path location) {
 
 func validateLaunchTemplate(spec *expv1.AWSMachinePoolSpec, path location) {
 	machine := spec.AWSLaunchTemplate.MachineSpec()
-	validateImage(machine, path)
+	validateImageID(machine, path)
 	validateMachineNetwork(machine, path)
 	validateVolumes(machine, path)
 	validateMarket(machine, path)
@@ -96,6 +101,10 @@ func validateRefresh(spec *expv1.RefreshPreferences, path location) {
 }
 
 func validateHooks(hooks []expv1.LifecycleHook, path location) {
+	first := map[string]int{}
+	for i, hook := range slices.Backward(hooks) {
+		first[hook.Name] = i
+	}
 	for i, hook := range hooks {
 		at := path.Index(i)
 		switch {
@@ -103,9 +112,7 @@ func validateHooks(hooks []expv1.LifecycleHook, path location) {
 			at.Child("name").invalid(hook.Name, "AWS does not allow this name; write only letters, digits and _/-")
 		case hook.Name == expv1.DrainHookName:
 			at.Child("name").invalid(hook.Name, "Ballast's own hook has this name; write another, or set drainTimeoutSeconds")
-		case slices.ContainsFunc(hooks[:i], func(other expv1.LifecycleHook) bool {
-			return other.Name == hook.Name && !reflect.DeepEqual(other, hook)
-		}):
+		case !reflect.DeepEqual(hooks[first[hook.Name]], hook):
 			at.Child("name").invalid(hook.Name, "another hook has this name; write a different one")
 		}
 		if (hook.NotificationTargetARN == "") != (hook.RoleARN == "") {

@@ -41,6 +41,29 @@ func validateTags(spec *infrav1.AWSClusterSpec, path location) {
 	}
 }
 
+// validateVPCTagCount leaves out the tags that CAPA copies from the VPC into the spec.
+func validateVPCTagCount(spec *infrav1.AWSClusterSpec, observed infrav1.VPCStatus, path location) {
+	tags := maps.Clone(spec.Network.VPC.Tags)
+	maps.DeleteFunc(tags, func(key, _ string) bool { return isAWSTag(key) || isOwnTag(key) })
+	if ownsVPC(&spec.Network, observed) && len(tags) > 0 {
+		validateTagCount(path.Child("network", "vpc", "tags"), maxUserTags, spec.AdditionalTags, tags)
+	}
+}
+
+func isAWSTag(key string) bool { return strings.HasPrefix(strings.ToLower(key), "aws:") }
+
+func isOwnTag(key string) bool {
+	return strings.HasPrefix(key, naming.Prefix+"/cluster/") || slices.Contains(ownTags, key)
+}
+
+// keysToCheck returns none for a map above tagLimit, which is reported as a whole.
+func keysToCheck(tags infrav1.Tags) []string {
+	if len(tags) > tagLimit.most {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(tags))
+}
+
 func validateMachineTags(tags infrav1.Tags, path location) {
 	validateAdditionalTags(tags, maxMachineTags, path)
 	if value, set := tags[naming.MachineNameTag]; set {
@@ -51,12 +74,12 @@ func validateMachineTags(tags infrav1.Tags, path location) {
 func validateAdditionalTags(tags infrav1.Tags, limit int, path location) {
 	validateTagLengths(tags, path)
 	validateTagCount(path, limit, tags)
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
+	for _, key := range keysToCheck(tags) {
 		at, value := path.Key(key), tags[key]
 		switch {
-		case strings.HasPrefix(strings.ToLower(key), "aws:"):
+		case isAWSTag(key):
 			at.invalid(value, `AWS reserves keys that start with "aws:"; write a different key`)
-		case strings.HasPrefix(key, naming.Prefix+"/cluster/"), slices.Contains(ownTags, key):
+		case isOwnTag(key):
 			at.invalid(value, "Ballast sets this tag to tell what it owns; remove it")
 		}
 		if bad := notInTag.FindString(key + value); bad != "" {
@@ -67,7 +90,7 @@ func validateAdditionalTags(tags infrav1.Tags, limit int, path location) {
 }
 
 func validateTagLengths(tags infrav1.Tags, path location) {
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
+	for _, key := range keysToCheck(tags) {
 		if strings.TrimSpace(key) == "" || utf8.RuneCountInString(key) > maxTagKeyLength {
 			path.Key(key).invalid(key, "AWS does not allow this key; write 1 to %d characters", maxTagKeyLength)
 		}
@@ -81,7 +104,9 @@ func validateTagLengths(tags infrav1.Tags, path location) {
 func validateTagCount(path location, limit int, sets ...infrav1.Tags) {
 	all := infrav1.Tags{}
 	for _, tags := range sets {
-		maps.Copy(all, tags)
+		for _, key := range keysToCheck(tags) {
+			all[key] = ""
+		}
 	}
 	delete(all, naming.NameTag) // replaces Ballast's own
 	if len(all) > limit {

@@ -43,6 +43,22 @@ var _ = Describe("an AWSCluster that was stored before Ballast came", func() {
 		Expect(kube.Get(ctx, client.ObjectKeyFromObject(c), c)).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	})
 
+	It("can be edited and reduced while it is above a limit, but not enlarged", func(ctx SpecContext) {
+		withRules := func(count int) string {
+			rule := `{description: a, protocol: tcp, fromPort: 1, toPort: 1, cidrBlocks: [` + strings.Repeat("192.0.2.0/24, ", 1000) + `]}, `
+			return `{region: us-east-1, network: {additionalNodeIngressRules: [` + strings.Repeat(rule, count) + `]}}`
+		}
+		refused := MatchError(ContainSubstring("in all ingress rules together: the limit is 5000"))
+		Expect(kube.Create(ctx, cluster(withRules(7)))).To(refused)
+		c := withoutWebhooks(cluster(withRules(7)))
+		Expect(kube.Create(ctx, c)).To(Succeed())
+
+		Expect(kube.Patch(ctx, c, mergePatch(`{metadata: {labels: null}, spec: {additionalTags: {team: a}}}`))).To(Succeed())
+		Expect(kube.Patch(ctx, c, mergePatch(`{spec: `+withRules(6)+`}`))).To(Succeed())
+		Expect(kube.Patch(ctx, c, mergePatch(`{spec: `+withRules(7)+`}`))).To(refused)
+		Expect(kube.Delete(ctx, c)).To(Succeed())
+	})
+
 	It("can be listed, patched and repaired with CAPA's status in it", func(ctx SpecContext) {
 		c := cluster(`{region: us-east-1}`)
 		Expect(kube.Create(ctx, c)).To(Succeed())
