@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/printable"
 	"example.com/ballast/v3/pkg/iam"
 )
 
@@ -81,10 +83,10 @@ func printGap(cmd *cobra.Command, gap iam.Gap) error {
 		cmd.PrintErrln("Nothing needs to be added.")
 	}
 	for _, doubt := range gap.Doubts {
-		cmd.PrintErrln("Check:", doubt)
+		cmd.PrintErrln("Check:", printable.Text(doubt))
 	}
 	if len(gap.Denials) > 0 {
-		return fmt.Errorf("no addition overrules a Deny, so narrow or remove these:\n%s", strings.Join(gap.Denials, "\n"))
+		return fmt.Errorf("no addition overrules a Deny, so narrow or remove these:\n%s", strings.Join(lists.Map(gap.Denials, printable.Text), "\n"))
 	}
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"example.com/ballast/v3/internal/printable"
 )
 
 func main() {
@@ -35,14 +37,16 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err := root.Execute(); errors.Is(err, errChanges) {
 		return 2
 	} else if err != nil {
-		_, _ = fmt.Fprintln(stderr, "ballast:", err)
+		_, _ = fmt.Fprintln(stderr, "ballast:", printable.Lines(err.Error()))
 		return 1
 	}
 	return 0
 }
 
 func printJSON[T any](cmd *cobra.Command, value T) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		_, err = cmd.OutOrStdout().Write(append(printable.JSON(encoded), '\n'))
+	}
+	return err
 }

@@ -11,10 +11,10 @@ import (
 	"k8s.io/utils/clock"
 
 	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/printable"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
-	"example.com/ballast/v3/pkg/manifest"
 	"example.com/ballast/v3/pkg/preview"
 )
 
@@ -90,8 +90,7 @@ func (f *planFlags) run(cmd *cobra.Command, names []string) (err error) {
 
 func (f *planFlags) read(cmd *cobra.Command) (*preview.Source, error) {
 	if len(f.files) > 0 {
-		objects, err := manifest.Read(f.files, cmd.InOrStdin())
-		return preview.FromManifests(objects, err, cmp.Or(f.inNamespace, "default")), nil
+		return preview.FromFiles(f.files, cmd.InOrStdin(), cmp.Or(f.inNamespace, "default")), nil
 	}
 	client, err := f.client()
 	namespace := f.inNamespace
@@ -111,5 +110,9 @@ func firstBlocker(result preview.Result) error {
 		remarks = append(remarks, cluster.Remarks...)
 	}
 	remarks = slices.DeleteFunc(remarks, func(r preview.Remark) bool { return r.Level != preview.Blocker })
-	return fmt.Errorf("%s, starting with: %s", counted(len(remarks), "blocker"), printable(remarks[0].Message))
+	count := counted(len(remarks), "blocker")
+	if slices.ContainsFunc(remarks, func(r preview.Remark) bool { return r.Reason == preview.OmittedReason }) {
+		count = "at least " + count
+	}
+	return fmt.Errorf("%s, starting with: %s", count, printable.Text(remarks[0].Message))
 }

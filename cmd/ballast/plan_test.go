@@ -50,6 +50,16 @@ spec:
 		Expect(result.Clusters).To(ConsistOf(HaveField("Outcome", preview.NothingToDo)))
 	})
 
+	DescribeTable("prints no direction or control character", func(args ...string) {
+		r := ballast(manifests+`  "a\u202eb\u009b\e": c`+"\n", append([]string{"plan", "-f", "-"}, args...)...)
+		Expect(r.code).To(Equal(1))
+		Expect(r.stdout + r.stderr).To(And(ContainSubstring(`a\u202eb\u009b`), Not(MatchRegexp("[\u202e\u009b\x1b]"))))
+	},
+		Entry("as text"),
+		Entry("as JSON", "-o", "json"),
+		Entry("in an error about a flag", "--a\u202eb\u009b"),
+	)
+
 	It("exits with 1 for a fault, and names its line", func() {
 		r := ballast(manifests+"  sshKeyName: ${KEY}\n", "plan", "-f", "-")
 		Expect(r.code).To(Equal(1))

@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
+	"example.com/ballast/v3/internal/printable"
 	"example.com/ballast/v3/pkg/plan"
 	"example.com/ballast/v3/pkg/preview"
 )
@@ -43,7 +43,7 @@ func planText(result preview.Result) string {
 		outcomes[preview.Blocked], actions[plan.Create], actions[plan.Update], actions[plan.Delete]))
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(printable(line) + "\n")
+		text.WriteString(printable.Text(line) + "\n")
 	}
 	return text.String()
 }
@@ -68,16 +68,6 @@ func remarkLine(remark preview.Remark) string {
 		line += fmt.Sprintf("%s (%s): ", remark.Condition, remark.Reason)
 	}
 	return line + remark.Message
-}
-
-// printable keeps names and tags from forging lines or steering the terminal.
-func printable(line string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, line)
 }
 
 func counted(count int, noun string) string {

@@ -19,6 +19,8 @@ const (
 type converter struct {
 	// budget bounds the work, which aliases can multiply.
 	budget int
+	// values counts those of the present object.
+	values int
 }
 
 func (c *converter) toJSON(node *yaml.Node) ([]byte, *Error) {
@@ -50,6 +52,9 @@ func resolve(node *yaml.Node) *yaml.Node {
 func (c *converter) spend(node *yaml.Node, depth int) *Error {
 	if c.budget -= 1 + len(node.Value); c.budget < 0 {
 		return faultAt(node.Line, "aliases expand the file to over 4 times its size plus 1 MiB: write the values out")
+	}
+	if c.values++; c.values > MaxValues {
+		return faultAt(node.Line, "the object has over %d keys and values, with its aliases expanded: remove some", MaxValues)
 	}
 	if depth > MaxDepth {
 		return faultAt(node.Line, "%s", tooDeep)

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -63,7 +64,9 @@ func (o Object) Decode() (object client.Object, warnings []string, err error) {
 }
 
 func (o Object) decodeInto(object client.Object) error {
-	data, _ := json.MarshalIndent(o.Object, "", "") // it was decoded from JSON
+	var lines bytes.Buffer
+	_ = json.Indent(&lines, o.asJSON(), "", "") // it is valid
+	data := lines.Bytes()
 	unknown, err := strictjson.UnmarshalStrict(data, strictCopy(object), strictjson.DisallowUnknownFields)
 	if err == nil {
 		err = strictjson.UnmarshalCaseSensitivePreserveInts(data, object)

@@ -2,11 +2,11 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,8 +16,10 @@ import (
 )
 
 var (
-	tooLarge = fmt.Sprintf("the manifests are over %d MiB: read fewer at a time", MaxBytes>>20)
-	tooDeep  = fmt.Sprintf("nested over %d deep, which no manifest is", MaxDepth)
+	tooLarge       = fmt.Sprintf("the manifests are over %d MiB: read fewer at a time", MaxBytes>>20)
+	tooMany        = fmt.Sprintf("the manifests have over %d objects: read fewer at a time", MaxObjects)
+	objectTooLarge = fmt.Sprintf("the document is over %d MiB, which no API server takes: shorten it, or write a List as kubectl does", MaxObjectBytes>>20)
+	tooDeep        = fmt.Sprintf("nested over %d deep, which no manifest is", MaxDepth)
 
 	syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 )
@@ -40,34 +42,56 @@ func decodeText(content []byte) ([]byte, *Error) {
 		return nil, faultAt(0, "not text: save it as UTF-8")
 	}
 	// Files that were joined keep their byte-order marks.
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(string(text))), nil
-}
-
-// parseDocuments returns the documents up to the first fault.
-func parseDocuments(text []byte) ([]*yaml.Node, *Error) {
-	start := bytes.TrimSpace(text)
-	if !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
-		return parseYAML(text)
-	}
-	documents, fault := parseJSON(text)
-	if fault != nil && fault.Message != tooDeep {
-		if asYAML, yamlFault := parseYAML(text); yamlFault == nil {
-			return asYAML, nil
+	for _, change := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}} {
+		if bytes.Contains(text, []byte(change[0])) { // ReplaceAll always copies
+			text = bytes.ReplaceAll(text, []byte(change[0]), []byte(change[1]))
 		}
 	}
-	return documents, fault
+	return text, nil
 }
 
-func parseYAML(text []byte) ([]*yaml.Node, *Error) {
-	var documents []*yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+// parseYAML hands over the documents up to the first fault. A large List is handed over entry by entry.
+func parseYAML(text []byte, add func(*yaml.Node) *Error) *Error {
+	for document := range (piece{text: text}).documents() {
+		parts := slices.Values([]piece{document})
+		if len(document.text) > MaxObjectBytes {
+			if entries := document.entries(); entries != nil {
+				parts = entries
+			}
+		}
+		for part := range parts {
+			if fault := part.parse(add); fault != nil {
+				return fault
+			}
+		}
+	}
+	return nil
+}
+
+func (p piece) parse(add func(*yaml.Node) *Error) *Error {
+	if len(p.text) > MaxObjectBytes {
+		return faultAt(p.before+1, "%s", objectTooLarge)
+	}
+	for decoder := yaml.NewDecoder(bytes.NewReader(p.text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
+			return nil
 		} else if err != nil {
-			return documents, explainSyntax(text, err)
+			fault := explainSyntax(p.text, err)
+			fault.Line = max(fault.Line, min(p.before, 1)) + p.before
+			return fault
 		}
-		documents = append(documents, document.Content...)
+		moveDown(&document, p.before)
+		if fault := add(document.Content[0]); fault != nil {
+			return fault
+		}
+	}
+}
+
+func moveDown(node *yaml.Node, lines int) {
+	node.Line += lines
+	for _, child := range node.Content {
+		moveDown(child, lines)
 	}
 }
 
@@ -107,74 +131,4 @@ func usualCause(line string) string {
 		return "not valid YAML: remove Markdown's ``` lines"
 	}
 	return ""
-}
-
-// jsonParser reads what the YAML parser cannot: several values in a row, and surrogate pairs.
-type jsonParser struct {
-	*json.Decoder
-	text          []byte
-	line, counted int
-}
-
-func parseJSON(text []byte) ([]*yaml.Node, *Error) {
-	p := jsonParser{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, line: 1}
-	p.UseNumber()
-	var documents []*yaml.Node
-	for len(bytes.TrimSpace(text[p.InputOffset():])) > 0 {
-		document, fault := p.value(0)
-		if fault != nil {
-			return documents, fault
-		}
-		documents = append(documents, document)
-	}
-	return documents, nil
-}
-
-func (p *jsonParser) next() (json.Token, *Error) {
-	token, err := p.Token()
-	end := int(p.InputOffset())
-	p.line, p.counted = p.line+bytes.Count(p.text[p.counted:end], []byte("\n")), end
-	if err == nil {
-		return token, nil
-	}
-	rest, _, _ := bytes.Cut(p.text[end:], []byte("\n"))
-	if name := variableIn(string(rest)); name != "" {
-		return nil, faultAt(p.line, "%s", unfilled(name))
-	}
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return nil, faultAt(p.line, "not valid JSON: %v", err)
-}
-
-func (p *jsonParser) value(depth int) (*yaml.Node, *Error) {
-	token, fault := p.next()
-	if fault != nil {
-		return nil, fault
-	}
-	node := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line}
-	switch token := token.(type) {
-	case nil:
-		node.Value = "null"
-	case string:
-		node.Value, node.Style = token, yaml.DoubleQuotedStyle
-	case json.Delim:
-		if node.Kind = yaml.SequenceNode; token == '{' {
-			node.Kind = yaml.MappingNode
-		}
-		if depth > MaxDepth {
-			return nil, faultAt(p.line, "%s", tooDeep)
-		}
-		for p.More() {
-			child, fault := p.value(depth + 1)
-			if fault != nil {
-				return nil, fault
-			}
-			node.Content = append(node.Content, child)
-		}
-		_, fault = p.next()
-	default:
-		node.Value = fmt.Sprint(token)
-	}
-	return node, fault
 }

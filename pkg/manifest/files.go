@@ -14,7 +14,12 @@ import (
 // Read parses files, folders with all below them, and "-" for stdin. With an error it still returns the objects
 // that it could read.
 func Read(paths []string, stdin io.Reader) ([]Object, error) {
-	r := reader{left: MaxBytes, seen: map[string]bool{}}
+	return ReadSome(paths, stdin, keepAll)
+}
+
+// ReadSome is Read for a caller that needs less than every object in full. It parses one object at a time.
+func ReadSome(paths []string, stdin io.Reader, keep Selector) ([]Object, error) {
+	r := reader{keep: keep, left: MaxBytes, seen: map[string]bool{}}
 	for _, path := range paths {
 		if path == "-" {
 			r.parse("standard input", stdin)
@@ -28,6 +33,7 @@ func Read(paths []string, stdin io.Reader) ([]Object, error) {
 }
 
 type reader struct {
+	keep    Selector
 	left    int
 	seen    map[string]bool
 	objects []Object
@@ -85,7 +91,7 @@ func (r *reader) readFile(path string) {
 }
 
 func (r *reader) parse(name string, input io.Reader) {
-	if r.left < 0 {
+	if r.left < 0 || len(r.objects) > MaxObjects {
 		return
 	}
 	content, err := io.ReadAll(io.LimitReader(input, int64(r.left)+1))
@@ -96,7 +102,7 @@ func (r *reader) parse(name string, input io.Reader) {
 		r.errs = append(r.errs, &Error{File: name, Message: err.Error()})
 		return
 	}
-	objects, err := Parse(name, content)
+	objects, err := parse(name, content, r.keep, MaxObjects-len(r.objects))
 	r.objects, r.errs = append(r.objects, objects...), append(r.errs, err)
 }
 

@@ -3,13 +3,16 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/utils/ptr"
 )
 
 // The limits on input.
@@ -20,6 +23,15 @@ const (
 	MaxFiles = 10000
 	// MaxDepth is how deep maps and lists may nest.
 	MaxDepth = 100
+	// MaxObjectBytes is for one document, or one entry of a List. An API server takes no larger request.
+	MaxObjectBytes = 3 << 20
+	// MaxValues is how many keys and values one object may have.
+	MaxValues = 250000
+	// MaxObjects is for all files together. Objects that ReadSome leaves out do not count.
+	MaxObjects = 100000
+
+	// maxFaults is how many faults of a file's syntax, or unfilled variables of an object, are reported.
+	maxFaults = 20
 )
 
 // Object is one Kubernetes object, of any kind.
@@ -28,7 +40,16 @@ type Object struct {
 	// File is empty for an object that was read from an API server.
 	File string
 
-	node *yaml.Node
+	// origin is a pointer so that objects stay comparable. It may be nil.
+	origin *origin
+}
+
+// origin is what is kept of an object's text.
+type origin struct {
+	places    []place
+	variables []unfilledVariable
+	// encoded is the whole of a compact object.
+	encoded []byte
 }
 
 // Error is a fault at a place in a file. Line is 0 if it concerns the whole file.
@@ -55,16 +76,28 @@ func faultAt(line int, format string, args ...any) *Error {
 // Parse returns the objects in YAML or JSON documents, with lists flattened and empty documents left out. With an
 // error it still returns those that it could read.
 func Parse(file string, content []byte) ([]Object, error) {
-	p := parser{file: file}
+	return parse(file, content, keepAll, MaxObjects)
+}
+
+// Selector returns the form in which an object is kept, or false to leave it out.
+type Selector func(Object) (Object, bool)
+
+func keepAll(o Object) (Object, bool) { return o, true }
+
+// parse stops when it has kept more objects than there is room for.
+func parse(file string, content []byte, keep Selector, room int) ([]Object, error) {
 	text, fault := decodeText(content)
-	if fault != nil {
-		p.fail(fault)
-		return nil, errors.Join(p.errs...)
-	}
-	p.budget = 4*len(text) + 1<<20
-	documents, fault := parseDocuments(text)
-	for _, document := range documents {
-		p.add(document, 0)
+	p := parser{converter: converter{budget: 4*len(text) + 1<<20}, file: file, keep: keep, room: room}
+	start := bytes.TrimSpace(text)
+	switch asYAML := p; {
+	case fault != nil:
+	case !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")):
+		fault = parseYAML(text, p.addDocument)
+	default:
+		fault = parseJSON(text, p.addDocument)
+		if fault != nil && !slices.Contains([]string{tooDeep, tooMany}, fault.Message) && parseYAML(text, asYAML.addDocument) == nil {
+			p, fault = asYAML, nil
+		}
 	}
 	p.fail(fault)
 	return p.objects, errors.Join(p.errs...)
@@ -73,22 +106,32 @@ func Parse(file string, content []byte) ([]Object, error) {
 type parser struct {
 	converter
 	file    string
+	keep    Selector
+	room    int
 	objects []Object
 	errs    []error
 }
 
 func (p *parser) fail(fault *Error) {
-	const shown = 20
-	if fault != nil && len(p.errs) < shown {
+	if fault != nil && len(p.errs) < maxFaults {
 		fault.File = p.file
 		p.errs = append(p.errs, fault)
 	}
+}
+
+// addDocument returns a fault only if reading must stop.
+func (p *parser) addDocument(node *yaml.Node) *Error {
+	if p.add(node, 0); len(p.objects) > p.room {
+		return faultAt(node.Line, "%s", tooMany)
+	}
+	return nil
 }
 
 func (p *parser) add(node *yaml.Node, depth int) {
 	if node = resolve(node); p.budget < 0 || node.ShortTag() == "!!null" {
 		return
 	}
+	p.values = 0
 	if fault := p.spend(node, depth); fault != nil {
 		p.fail(fault)
 		return
@@ -104,12 +147,16 @@ func (p *parser) add(node *yaml.Node, depth int) {
 		p.fail(fault)
 		return
 	}
-	object := Object{Unstructured: &unstructured.Unstructured{}, File: p.file, node: node}
+	object := Object{Unstructured: &unstructured.Unstructured{}, File: p.file}
 	if err := utiljson.Unmarshal(data, &object.Object); err != nil || object.GetAPIVersion() == "" || object.GetKind() == "" {
 		p.fail(faultAt(node.Line, "not a Kubernetes object: it needs apiVersion and kind"))
 		return
 	}
-	p.objects = append(p.objects, object)
+	whole := child{line: node.Line, value: node}
+	object.origin = &origin{places: slices.Clone(appendPlaces(nil, whole, 0)), variables: appendVariables(nil, whole)}
+	if object, kept := p.keep(object); kept {
+		p.objects = append(p.objects, object)
+	}
 }
 
 // itemsOf returns the entries of a List or of a bare list, and nil for anything else.
@@ -132,6 +179,8 @@ func itemsOf(node *yaml.Node) *yaml.Node {
 	}
 	return items
 }
+
+func (o Object) text() origin { return ptr.Deref(o.origin, origin{}) }
 
 // Title names the object for a message.
 func (o Object) Title() string { return o.GetKind() + " " + o.GetName() }

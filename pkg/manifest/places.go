@@ -25,88 +25,116 @@ func unfilled(name string) string {
 	return fmt.Sprintf("${%s} is not filled in: pass the template through clusterctl generate first", name)
 }
 
-// place is a value in a file.
-type place struct {
-	steps []string
+// child is an entry of a map or a list.
+type child struct {
+	// step is the key, or the index.
+	step  string
 	line  int
-	// text is that of a scalar.
-	text string
+	value *yaml.Node
 }
 
-func (p place) path() string { return strings.TrimPrefix(strings.Join(p.steps, ""), ".") }
-
-// walk visits a prepared node, which is at the given path and line, and each value below it.
-func walk(node *yaml.Node, steps []string, line int, visit func(place)) {
-	visit(place{steps, line, node.Value})
-	if node.Kind == yaml.MappingNode {
-		walkEntries(node, steps, visit)
+// eachChild visits the entries of a prepared node.
+func eachChild(node *yaml.Node, visit func(child)) {
+	if node.Kind != yaml.MappingNode {
+		for i, item := range node.Content {
+			visit(child{strconv.Itoa(i), item.Line, item})
+		}
 		return
 	}
-	for i, item := range node.Content {
-		walk(item, append(steps, "["+strconv.Itoa(i)+"]"), item.Line, visit)
-	}
-}
-
-func walkEntries(node *yaml.Node, steps []string, visit func(place)) {
 	for entry := range slices.Chunk(node.Content, 2) {
 		if key, value := entry[0], entry[1]; key.Tag != mergeTag {
-			walk(value, append(steps, "."+key.Value), key.Line, visit)
+			visit(child{key.Value, key.Line, value})
 		} else {
 			for _, source := range value.Content {
-				walkEntries(source, steps, visit)
+				eachChild(source, visit)
 			}
 		}
 	}
 }
 
-// walk visits each value of an object from a file.
-func (o Object) walk(visit func(place)) {
-	if o.node != nil {
-		walk(o.node, nil, o.node.Line, visit)
+// place is the line of a value. The places of the values below it follow it.
+type place struct {
+	step        string
+	line, below int32
+}
+
+// appendPlaces leaves out a value that lies wholly on its parent's line. Places take a tenth of the memory of nodes.
+func appendPlaces(places []place, c child, parentLine int) []place {
+	own := len(places)
+	places = append(places, place{step: c.step, line: int32(c.line)}) //nolint:gosec // below MaxBytes
+	eachChild(c.value, func(inner child) { places = appendPlaces(places, inner, c.line) })
+	if len(places) == own+1 && c.line == parentLine {
+		return places[:own]
 	}
+	places[own].below = int32(len(places) - own - 1) //nolint:gosec // below MaxValues
+	return places
+}
+
+// plainPath is needed since errors write a map's key as [key], and a path as .key.
+var plainPath = strings.NewReplacer("[", ".", "]", "")
+
+// Fault returns an error at a field's line, or at that of its nearest parent that the file has.
+func (o Object) Fault(path, format string, args ...any) error {
+	fault := &Error{File: o.File, Message: fmt.Sprintf(format, args...)}
+	rest := "." + plainPath.Replace(path) + "."
+	if path != "" {
+		rest = "." + rest // the object itself has an empty step
+	}
+	for places := o.text().places; len(places) > 0 && rest != "."; {
+		p := places[0]
+		if after, matches := strings.CutPrefix(rest[1:], plainPath.Replace(p.step)); matches && strings.HasPrefix(after, ".") {
+			fault.Line, rest, places = int(p.line), after, places[1:1+p.below]
+		} else {
+			places = places[1+p.below:]
+		}
+	}
+	return fault
 }
 
 // pathAt returns the path of the last value that starts before an offset in JSON that has one value a line.
 func pathAt(data []byte, offset int64) (path string) {
 	line := 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
-	documents, _ := parseJSON(data) // a fault leaves none
-	for _, document := range documents {
-		walk(document, nil, 1, func(p place) {
-			if p.line <= line {
-				path = p.path()
+	for node, _ := newJSONParser(data).value(0); node != nil; { // a fault leaves none
+		var last child
+		eachChild(node, func(c child) {
+			if c.line <= line {
+				last = c
 			}
 		})
-	}
-	return path
-}
-
-// Fault returns an error at a field's line, or at that of its nearest parent that the file has.
-func (o Object) Fault(path, format string, args ...any) error {
-	fault := &Error{File: o.File, Message: fmt.Sprintf(format, args...)}
-	// Errors write a map's key as [key], and a path as .key.
-	plain := strings.NewReplacer("[", ".", "]", "")
-	target, depth := "."+plain.Replace(path)+".", -1
-	o.walk(func(p place) {
-		if len(p.steps) == depth+1 && strings.HasPrefix(target, plain.Replace(strings.Join(p.steps, ""))+".") {
-			fault.Line, depth = p.line, len(p.steps)
+		if last.value != nil && node.Kind == yaml.MappingNode {
+			path += "." + last.step
+		} else if last.value != nil {
+			path += "[" + last.step + "]"
 		}
-	})
-	return fault
+		node = last.value
+	}
+	return strings.TrimPrefix(path, ".")
 }
 
-// Variables returns an error for each variable that is not filled in. It leaves out where scripts are kept.
+// unfilledVariable is the first use of a variable in an object.
+type unfilledVariable struct {
+	name string
+	line int
+}
+
+// appendVariables leaves out where scripts are kept.
+func appendVariables(found []unfilledVariable, c child) []unfilledVariable {
+	if len(found) == maxFaults || slices.Contains([]string{"kubeadmConfigSpec", "annotations", "status"}, c.step) {
+		return found
+	}
+	name := variableIn(c.value.Value)
+	if name != "" && !slices.ContainsFunc(found, func(v unfilledVariable) bool { return v.name == name }) {
+		found = append(found, unfilledVariable{strings.Clone(name), c.line})
+	}
+	eachChild(c.value, func(inner child) { found = appendVariables(found, inner) })
+	return found
+}
+
+// Variables returns an error for each of the first variables that are not filled in. It leaves out where scripts are kept.
 func (o Object) Variables() []error {
 	var errs []error
-	seen := map[string]bool{}
-	o.walk(func(p place) {
-		name := variableIn(p.text)
-		script := slices.ContainsFunc(p.steps, func(step string) bool {
-			return slices.Contains([]string{".kubeadmConfigSpec", ".annotations", ".status"}, step)
-		})
-		if name != "" && !script && !seen[name] {
-			seen[name] = true
-			errs = append(errs, &Error{File: o.File, Line: p.line, Message: unfilled(name)})
-		}
-	})
+	for _, v := range o.text().variables {
+		errs = append(errs, &Error{File: o.File, Line: v.line, Message: unfilled(v.name)})
+	}
 	return errs
 }

@@ -52,26 +52,25 @@ func all[T client.Object](objects []client.Object) []T {
 	return found
 }
 
-// named returns nil if there is no such object.
-func named[T client.Object](objects []client.Object, name string) (none T) {
-	for _, object := range objects {
-		if typed, ok := object.(T); ok && object.GetName() == name {
-			return typed
-		}
+func byName[T client.Object](objects []client.Object) map[string]T {
+	found := map[string]T{}
+	for _, object := range all[T](objects) {
+		found[object.GetName()] = object
 	}
-	return none
+	return found
 }
 
 // link does what Cluster API does to the objects that its own refer to.
 func (r *dryRun) link() {
 	r.own(r.awsCluster, r.cluster, clusterKind.Kind)
 	r.cluster.Status.Initialization.InfrastructureProvisioned = new(true) // machines are planned as if it were
+	awsMachines := byName[*infrav1.AWSMachine](r.copies)
 	for _, machine := range all[*clusterv1.Machine](r.copies) {
 		ref := machine.Spec.InfrastructureRef
 		if ref.Kind != awsMachineKind.Kind || reconciler.InPool(machine) {
 			continue
 		}
-		awsMachine := named[*infrav1.AWSMachine](r.copies, ref.Name)
+		awsMachine := awsMachines[ref.Name]
 		if awsMachine == nil {
 			if machine.DeletionTimestamp.IsZero() {
 				r.remark(Blocker, "Machine "+machine.Name, infrav1.NotFoundReason, "its AWSMachine "+ref.Name+" is missing")

@@ -41,23 +41,28 @@ type dryRun struct {
 	// counts says how many machines a placeholder represents.
 	counts map[string]int64
 	// newVPC is true if the plan creates the VPC.
-	newVPC bool
-	result Cluster
+	newVPC  bool
+	remarks *remarkList
+	result  Cluster
 }
 
 func (r *dryRun) run(ctx context.Context) Cluster {
-	r.result = Cluster{Namespace: r.group.cluster.GetNamespace(), Name: r.group.cluster.GetName(), Changes: []Change{}, Remarks: []Remark{}}
+	r.result = Cluster{Namespace: r.group.cluster.GetNamespace(), Name: r.group.cluster.GetName(), Changes: []Change{}}
 	r.counts = map[string]int64{}
-	if !r.copyObjects() {
-		return r.result
+	if r.copyObjects() {
+		r.runControllers(ctx)
 	}
+	r.result.Remarks = r.remarks.all()
+	return r.result
+}
+
+func (r *dryRun) runControllers(ctx context.Context) {
 	r.unpause()
 	r.link()
 	r.planInfrastructure(ctx)
 	r.planMachines(ctx)
 	r.planPools(ctx)
 	r.reconcile(ctx, controllers.Membership, inMemory(r.copies), r.cluster, "AWSCluster "+r.awsCluster.Name, false)
-	return r.result
 }
 
 // copyObjects reports whether there is anything to run the controllers on. Without a machine that cannot be read,
@@ -66,7 +71,7 @@ func (r *dryRun) copyObjects() bool {
 	complete := true
 	for _, o := range append([]manifest.Object{r.group.cluster}, r.group.members...) {
 		typed, remarks := check(o)
-		r.result.Remarks = append(r.result.Remarks, remarks...)
+		r.remarks.add(remarks...)
 		if typed != nil {
 			r.copies = append(r.copies, typed)
 		} else if len(remarks) > 0 && remarks[0].Reason != unsupportedKindReason {
@@ -76,9 +81,9 @@ func (r *dryRun) copyObjects() bool {
 	if !complete {
 		return false
 	}
-	r.cluster = named[*clusterv1.Cluster](r.copies, r.result.Name)
+	r.cluster = byName[*clusterv1.Cluster](r.copies)[r.result.Name]
 	ref := referenceIn(r.group.cluster, "spec", "infrastructureRef")
-	if r.awsCluster = named[*infrav1.AWSCluster](r.copies, ref.name); r.awsCluster != nil {
+	if r.awsCluster = byName[*infrav1.AWSCluster](r.copies)[ref.name]; r.awsCluster != nil {
 		return true
 	}
 	why := "spec.infrastructureRef names no AWSCluster that was found in namespace " + r.result.Namespace
@@ -108,12 +113,13 @@ func (r *dryRun) planInfrastructure(ctx context.Context) {
 }
 
 func (r *dryRun) planMachines(ctx context.Context) {
-	if r.newVPC || outcomeOf(r.result.Remarks, false) != Blocked {
+	if r.newVPC || !r.remarks.blocked() {
 		r.addPlaceholderMachines(r.newVPC || r.awsCluster.Spec.ControlPlaneEndpoint.Host == "")
 		r.link()
 	}
+	machines, awsMachines := byName[*clusterv1.Machine](r.copies), byName[*infrav1.AWSMachine](r.copies)
 	for _, machine := range all[*clusterv1.Machine](r.copies) {
-		if awsMachine := named[*infrav1.AWSMachine](r.copies, machine.Spec.InfrastructureRef.Name); awsMachine != nil && awsMachine.Spec.ProviderID == "" {
+		if awsMachine := awsMachines[machine.Spec.InfrastructureRef.Name]; awsMachine != nil && awsMachine.Spec.ProviderID == "" {
 			if r.prepareLaunch(ctx, machine, awsMachine); r.newVPC {
 				r.dropMachineFilters(awsMachine)
 			}
@@ -122,7 +128,7 @@ func (r *dryRun) planMachines(ctx context.Context) {
 	store := inMemory(r.copies)
 	for _, awsMachine := range all[*infrav1.AWSMachine](r.copies) {
 		title := "AWSMachine " + awsMachine.Name
-		unowned := named[*clusterv1.Machine](r.copies, reconciler.OwnerName(awsMachine, machineKind.Kind)) == nil && awsMachine.DeletionTimestamp.IsZero()
+		unowned := machines[reconciler.OwnerName(awsMachine, machineKind.Kind)] == nil && awsMachine.DeletionTimestamp.IsZero()
 		if !reconciler.InPool(awsMachine) && (unowned || !r.reconcile(ctx, controllers.Machines, store, awsMachine, title, false)) {
 			r.remark(Note, title, notPlannedReason, "no Machine owns it, so the controller leaves it alone")
 		}
@@ -186,13 +192,14 @@ func (r *dryRun) recordResult(title string, object client.Object, changes []plan
 		case slices.ContainsFunc(changes, func(c plan.Change) bool { return c.Part == part || blocker.Severity == plan.Dependent }):
 			continue // it waits for what is listed
 		}
-		r.result.Remarks = append(r.result.Remarks, remark)
+		r.remarks.add(remark)
 	}
 }
 
 // says reports that the cause is named already. One failed read blocks many parts.
 func (r *dryRun) says(remark Remark) bool {
-	return slices.ContainsFunc(r.result.Remarks, func(earlier Remark) bool {
+	remark = remark.shortened()
+	return slices.ContainsFunc(r.remarks.kept, func(earlier Remark) bool {
 		sameField := earlier.Reason == infrav1.UnsupportedFieldReason && remark.Condition == infrav1.SpecSupportedCondition
 		return earlier.Object == remark.Object && earlier.Reason == remark.Reason && (sameField || earlier.Message == remark.Message)
 	})
@@ -200,6 +207,6 @@ func (r *dryRun) says(remark Remark) bool {
 
 func (r *dryRun) remark(level Level, object, reason, message string) {
 	if remark := (Remark{Level: level, Object: object, Reason: reason, Message: message}); !r.says(remark) {
-		r.result.Remarks = append(r.result.Remarks, remark)
+		r.remarks.add(remark)
 	}
 }

@@ -19,10 +19,15 @@ type group struct {
 // groupByCluster also returns the objects that belong to no Cluster. A template may belong to several.
 func groupByCluster(objects []manifest.Object) (groups []*group, loose []manifest.Object) {
 	byCluster, users := map[objectID]*group{}, map[objectID][]*group{}
+	type usage struct {
+		user *group
+		id   objectID
+	}
+	known := map[usage]bool{}
 	use := func(g *group, ids ...objectID) {
 		for _, id := range ids {
-			if !slices.Contains(users[id], g) {
-				users[id] = append(users[id], g)
+			if id.kind.Kind != "" && !known[usage{g, id}] {
+				users[id], known[usage{g, id}] = append(users[id], g), true
 			}
 		}
 	}
@@ -57,10 +62,12 @@ func groupByCluster(objects []manifest.Object) (groups []*group, loose []manifes
 	return groups, loose
 }
 
+var templateReferences = []string{"spec.template.spec.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef", "spec.machineTemplate.infrastructureRef"}
+
 // templateOf returns what a control plane, a MachineDeployment or a MachinePool makes its machines from.
 func templateOf(o manifest.Object) objectID {
-	for _, path := range []string{"template.spec", "machineTemplate.spec", "machineTemplate"} {
-		if id := referenceIn(o, strings.Split("spec."+path+".infrastructureRef", ".")...); id.name != "" {
+	for _, path := range templateReferences {
+		if id := referenceIn(o, strings.Split(path, ".")...); id.name != "" {
 			return id
 		}
 	}

@@ -2,10 +2,10 @@ package preview
 
 import (
 	"cmp"
-	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
@@ -15,7 +15,18 @@ import (
 // addPlaceholderMachines adds one machine that represents all of a control plane or a MachineDeployment that has none.
 // In a cluster that exists, manifests do not tell whether its machines do.
 func (r *dryRun) addPlaceholderMachines(clusterIsNew bool) {
-	machines := all[*clusterv1.Machine](r.copies)
+	templates, taken := byName[*infrav1.AWSMachineTemplate](r.copies), sets.KeySet(byName[*infrav1.AWSMachine](r.copies))
+	// The control plane is the set without a name.
+	withMachines := sets.New[string]()
+	for _, m := range all[*clusterv1.Machine](r.copies) {
+		taken.Insert(m.Name)
+		if metav1.HasLabel(m.ObjectMeta, clusterv1.MachineControlPlaneLabel) {
+			withMachines.Insert("")
+		}
+		if deployment := m.Labels[clusterv1.MachineDeploymentNameLabel]; deployment != "" {
+			withMachines.Insert(deployment)
+		}
+	}
 	for _, set := range r.group.members {
 		label, value := clusterv1.MachineControlPlaneLabel, ""
 		if kindOf(set) == deploymentKind {
@@ -24,27 +35,25 @@ func (r *dryRun) addPlaceholderMachines(clusterIsNew bool) {
 			continue
 		}
 		replicas, stated, _ := unstructured.NestedInt64(set.Object, "spec", "replicas")
-		hasMachines := slices.ContainsFunc(machines, func(m *clusterv1.Machine) bool {
-			return metav1.HasLabel(m.ObjectMeta, label) && (value == "" || m.Labels[label] == value)
-		})
 		from := templateOf(set)
-		switch template := named[*infrav1.AWSMachineTemplate](r.copies, from.name); {
-		case hasMachines || stated && replicas < 1 || from.kind != machineTemplateKind:
+		switch template := templates[from.name]; {
+		case withMachines.Has(value) || stated && replicas < 1 || from.kind != machineTemplateKind:
 		case !clusterIsNew:
 			r.remark(Note, set.Title(), notPlannedReason, "none of its Machines was found, so they are left out")
 		case template == nil:
 			r.remark(Blocker, set.Title(), infrav1.NotFoundReason, "its AWSMachineTemplate "+from.name+" is missing")
 		default:
-			r.addPlaceholderMachine(set, template, map[string]string{label: value}, max(replicas, 1))
+			r.addPlaceholderMachine(set, taken, template, map[string]string{label: value}, max(replicas, 1))
 		}
 	}
 }
 
-func (r *dryRun) addPlaceholderMachine(set manifest.Object, template *infrav1.AWSMachineTemplate, labels map[string]string, count int64) {
+func (r *dryRun) addPlaceholderMachine(set manifest.Object, taken sets.Set[string], template *infrav1.AWSMachineTemplate, labels map[string]string, count int64) {
 	name := set.GetName() + "-xxxxx"
-	for named[*clusterv1.Machine](r.copies, name) != nil || named[*infrav1.AWSMachine](r.copies, name) != nil {
+	for taken.Has(name) {
 		name += "x"
 	}
+	taken.Insert(name)
 	r.counts[name] = count
 	r.copies = append(r.copies,
 		&infrav1.AWSMachine{ObjectMeta: metav1.ObjectMeta{Namespace: set.GetNamespace(), Name: name}, Spec: *template.Spec.Template.Spec.DeepCopy()},

@@ -20,13 +20,13 @@ import (
 )
 
 func (r *dryRun) planPools(ctx context.Context) {
-	owners := map[string]*clusterv1.MachinePool{}
+	owners, pools := map[string]*clusterv1.MachinePool{}, byName[*expv1.AWSMachinePool](r.copies)
 	for _, owner := range all[*clusterv1.MachinePool](r.copies) {
 		ref := owner.Spec.Template.Spec.InfrastructureRef
 		if ref.Kind != awsPoolKind.Kind {
 			continue
 		}
-		if owners[ref.Name] = owner; named[*expv1.AWSMachinePool](r.copies, ref.Name) == nil && owner.DeletionTimestamp.IsZero() {
+		if owners[ref.Name] = owner; pools[ref.Name] == nil && owner.DeletionTimestamp.IsZero() {
 			r.remark(Blocker, "MachinePool "+owner.Name, infrav1.NotFoundReason, "its AWSMachinePool "+ref.Name+" is missing")
 		}
 	}

@@ -42,13 +42,14 @@ func Plan(ctx context.Context, source *Source, options Options) Result {
 		Client: source.lookup, Live: source.lookup, ReadOnly: true, Namespace: options.ControllerNamespace,
 		Own: options.Credentials, Endpoints: options.Endpoints, CreateDefault: options.Gates.Enabled(feature.AutoControllerIdentityCreator),
 	}
+	share := min(maxRemarks, max(1, maxClusterRemarks/max(1, len(groups))))
 	var running sync.WaitGroup
 	slots := make(chan struct{}, clustersAtOnce)
 	for i, g := range groups {
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			r := &dryRun{Options: options, source: source, identities: identities, group: g}
+			r := &dryRun{Options: options, source: source, identities: identities, group: g, remarks: newRemarkList(share)}
 			result.Clusters[i] = r.run(ctx)
 		})
 	}
@@ -63,19 +64,19 @@ func choose(source *Source, names []string) ([]*group, []Remark) {
 	groups = slices.DeleteFunc(groups, func(g *group) bool {
 		return g.isAnotherProviders() || len(names) > 0 && !slices.Contains(names, g.cluster.GetName())
 	})
-	remarks := append([]Remark{}, source.remarks...)
+	remarks := source.remarks.clone()
 	for _, name := range names {
 		if !slices.ContainsFunc(groups, func(g *group) bool { return g.cluster.GetName() == name }) {
-			remarks = append(remarks, Remark{Level: Blocker, Reason: infrav1.NotFoundReason, Message: fmt.Sprintf("found no Cluster on AWS named %q: check the name and the namespace", name)})
+			remarks.add(Remark{Level: Blocker, Reason: infrav1.NotFoundReason, Message: fmt.Sprintf("found no Cluster on AWS named %q: check the name and the namespace", name)})
 		}
 	}
 	if len(names) == 0 {
 		for _, o := range loose {
-			remarks = append(remarks, checkLoose(o)...)
+			remarks.add(checkLoose(o)...)
 		}
 	}
-	if len(groups) == 0 && outcomeOf(remarks, false) != Blocked {
-		remarks = append(remarks, Remark{Level: Blocker, Reason: infrav1.NotFoundReason, Message: "found no Cluster on AWS: check the namespace, or the files"})
+	if len(groups) == 0 && !remarks.blocked() {
+		remarks.add(Remark{Level: Blocker, Reason: infrav1.NotFoundReason, Message: "found no Cluster on AWS: check the namespace, or the files"})
 	}
-	return groups, remarks
+	return groups, remarks.all()
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,17 +25,17 @@ type Source struct {
 	// lookup serves identities, Secrets and Namespaces, which are read only when they are needed.
 	lookup  client.Client
 	live    bool
-	remarks []Remark
+	remarks *remarkList
 }
 
 // FromManagement reads one namespace of a management cluster, or with "" all of them.
 func FromManagement(ctx context.Context, management client.Client, namespace string) (*Source, error) {
-	s := &Source{lookup: management, live: true}
+	s := &Source{lookup: management, live: true, remarks: newRemarkList(maxRemarks)}
 	for _, kind := range listedKinds() {
 		err := s.list(ctx, kind.WithVersion("v1beta2"), namespace)
 		if meta.IsNoMatchError(err) && kind.Group != infrav1.GroupVersion.Group {
 			if err = s.list(ctx, kind.WithVersion("v1beta1"), namespace); err == nil && kind == clusterKind {
-				s.remarks = append(s.remarks, Remark{Level: Blocker, Reason: unsupportedKindReason, Message: "Cluster API does not serve v1beta2: upgrade it first"})
+				s.remarks.add(Remark{Level: Blocker, Reason: unsupportedKindReason, Message: "Cluster API does not serve v1beta2: upgrade it first"})
 			}
 		}
 		switch {
@@ -46,7 +45,7 @@ func FromManagement(ctx context.Context, management client.Client, namespace str
 		case kind == clusterKind:
 			return nil, fmt.Errorf("listing the management cluster's Clusters: %w", err)
 		case !meta.IsNoMatchError(err):
-			s.remarks = append(s.remarks, Remark{Level: Blocker, Reason: unreadableReason, Message: fmt.Sprintf("listing %s: %v", kind, err)})
+			s.remarks.add(Remark{Level: Blocker, Reason: unreadableReason, Message: fmt.Sprintf("listing %s: %v", kind, err)})
 		}
 	}
 	return s, nil
@@ -71,7 +70,8 @@ func (s *Source) list(ctx context.Context, kind schema.GroupVersionKind, namespa
 
 // FromManifests takes what manifest.Read returned. Objects without a namespace get the given one.
 func FromManifests(objects []manifest.Object, readErr error, namespace string) *Source {
-	s := &Source{remarks: blockers("", unreadableReason, readErr)}
+	s := &Source{remarks: newRemarkList(maxRemarks)}
+	s.remarks.add(blockers("", unreadableReason, readErr)...)
 	var lookups []client.Object
 	namespaces := map[string]map[string]string{}
 	for _, o := range s.distinct(objects, namespace) {
@@ -110,7 +110,7 @@ func (s *Source) decodeLookup(o manifest.Object) []client.Object {
 		if kindOf(o) == secretKind {
 			remark.Level = Note
 		}
-		s.remarks = append(s.remarks, remark)
+		s.remarks.add(remark)
 	}
 	return nil
 }
@@ -120,17 +120,21 @@ func (s *Source) distinct(objects []manifest.Object, namespace string) []manifes
 	var kept []manifest.Object
 	seen := map[objectID]manifest.Object{}
 	for _, o := range objects {
-		if o.SetNamespace(cmp.Or(o.GetNamespace(), namespace)); isIdentity(kindOf(o)) || kindOf(o) == namespaceKind {
-			o.SetNamespace("")
-		}
+		setNamespace(o, namespace)
 		first, repeated := seen[idOf(o)]
 		if !repeated {
 			kept, seen[idOf(o)] = append(kept, o), o
-		} else if !equality.Semantic.DeepEqual(first.Object, o.Object) && (strings.HasSuffix(kindOf(o).Group, clusterKind.Group) || kindOf(o) == secretKind) {
-			s.remarks = append(s.remarks, blockers(o.Title(), infrav1.ConflictReason, o.Fault("", "differs from the one at %v", first.Fault("", "remove one")))...)
+		} else if (strings.HasSuffix(kindOf(o).Group, clusterKind.Group) || kindOf(o) == secretKind) && !first.Equal(o) {
+			s.remarks.add(blockers(o.Title(), infrav1.ConflictReason, o.Fault("", "differs from the one at %v", first.Fault("", "remove one")))...)
 		}
 	}
 	return kept
+}
+
+func setNamespace(o manifest.Object, fallback string) {
+	if o.SetNamespace(cmp.Or(o.GetNamespace(), fallback)); isIdentity(kindOf(o)) || kindOf(o) == namespaceKind {
+		o.SetNamespace("")
+	}
 }
 
 func blockers(object, reason string, err error) []Remark {

@@ -2,6 +2,7 @@ package preview_test
 
 import (
 	"context"
+	"os"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/ballast/v3/pkg/identity"
-	"example.com/ballast/v3/pkg/manifest"
 	"example.com/ballast/v3/pkg/preview"
 	"example.com/ballast/v3/test/world"
 )
@@ -56,6 +56,7 @@ func fromManagement(management client.Client) *preview.Source {
 }
 
 func fromText(text string) *preview.Source {
-	objects, err := manifest.Parse("c.yaml", []byte(text))
-	return preview.FromManifests(objects, err, "default")
+	GinkgoT().Chdir(GinkgoT().TempDir())
+	Expect(os.WriteFile("c.yaml", []byte(text), 0o600)).To(Succeed())
+	return preview.FromFiles([]string{"c.yaml"}, nil, "default")
 }
