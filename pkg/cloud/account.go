@@ -14,8 +14,6 @@ import (
 const (
 	// accountTimeout is short, since a closed network may have no way to STS.
 	accountTimeout = 5 * time.Second
-	// briefWait is how long callers wait for STS when it is asked again after a failure.
-	briefWait = 500 * time.Millisecond
 	// After a failure, STS is left alone for as long as it has been failing, within these bounds.
 	shortestAccountRetry, longestAccountRetry = 2 * time.Second, 5 * time.Minute
 )
@@ -69,9 +67,8 @@ type callerAccount struct {
 type accountQuestion struct {
 	accessKey string
 	done      chan struct{}
-	// earlier is the failure that callers get once giveUp is closed. Both are nil for a first question.
+	// earlier is the failure that other callers get meanwhile, so that only one waits for an STS that is not answering.
 	earlier error
-	giveUp  chan struct{}
 
 	id                    string
 	err                   error
@@ -95,41 +92,45 @@ func (a *callerAccount) get(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	question := a.question(key.AccessKeyID)
+	question, toAsk := a.question(key.AccessKeyID)
+	if toAsk {
+		a.ask(ctx, question)
+	}
+	if question.answered() {
+		return question.id, question.err
+	}
+	if question.earlier != nil {
+		return "", question.earlier
+	}
 	select {
 	case <-question.done:
-		return question.id, question.err
-	case <-question.giveUp:
-		if !question.answered() {
-			return "", question.earlier
-		}
 		return question.id, question.err
 	case <-ctx.Done():
 		return "", fmt.Errorf("asking STS for the account: %w", ctx.Err())
 	}
 }
 
-func (a *callerAccount) question(accessKey string) *accountQuestion {
+// question returns the current question, and whether it is a new one that the caller has to ask.
+func (a *callerAccount) question(accessKey string) (_ *accountQuestion, toAsk bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	next := &accountQuestion{accessKey: accessKey, done: make(chan struct{}), failingSince: a.clock.Now()}
+	next := &accountQuestion{accessKey: accessKey, done: make(chan struct{}), failingSince: a.clock.Now(), err: context.Canceled}
 	if last := a.last; last != nil && last.accessKey == accessKey {
 		if !last.answered() || last.err == nil || a.clock.Now().Before(last.retryAt) {
-			return last
+			return last, false
 		}
-		next.failingSince, next.earlier, next.giveUp = last.failingSince, last.err, make(chan struct{})
-		time.AfterFunc(briefWait, func() { close(next.giveUp) })
+		next.failingSince, next.earlier = last.failingSince, last.err
 	}
 	a.last = next
-	go a.ask(next)
-	return next
+	return next, true
 }
 
-// ask has a context of its own, so that one caller's deadline is not every caller's failure.
-func (a *callerAccount) ask(question *accountQuestion) {
+func (a *callerAccount) ask(ctx context.Context, question *accountQuestion) {
 	defer close(question.done)
-	ctx, cancel := context.WithTimeout(context.Background(), accountTimeout)
+	bounded, cancel := context.WithTimeout(ctx, accountTimeout)
 	defer cancel()
-	question.id, question.err = callerIdentity(ctx, a.sts)
-	question.retryAt = a.clock.Now().Add(min(max(a.clock.Since(question.failingSince), shortestAccountRetry), longestAccountRetry))
+	question.id, question.err = callerIdentity(bounded, a.sts)
+	if ctx.Err() == nil { // one caller's own deadline is no reason for the next to wait
+		question.retryAt = a.clock.Now().Add(min(max(a.clock.Since(question.failingSince), shortestAccountRetry), longestAccountRetry))
+	}
 }

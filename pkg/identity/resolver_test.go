@@ -70,10 +70,9 @@ var _ = Describe("The resolver", func() {
 		}
 		Expect(server.Calls()).To(HaveLen(1))
 		clock.Step(time.Minute)
-		Eventually(func() string {
-			resolve(ctx, own)
-			return resolver.LastAccount(own, fakeaws.DefaultRegion)
-		}).WithTimeout(time.Minute).Should(Equal(fakeaws.DefaultAccount))
+		Expect(resolver.LastAccount(own, fakeaws.DefaultRegion)).NotTo(Equal(fakeaws.DefaultAccount))
+		Expect(resolve(ctx, own).Account(ctx)).To(Equal(fakeaws.DefaultAccount))
+		Expect(resolver.LastAccount(own, fakeaws.DefaultRegion)).To(Equal(fakeaws.DefaultAccount))
 	})
 
 	It("renews rejected credentials, and notices that the new ones are another account's", func(ctx context.Context) {
