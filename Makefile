@@ -63,6 +63,10 @@ record-api: bin/apicheck ## Record the API of the commit RELEASED, for verify-ap
 record-upgrade: bin/kustomize bin/cluster-api-core.yaml ## Record what the manager of the commit RELEASED leaves, for test-upgrade
 	hack/with-release.sh "$(RELEASED)" go run ./test/upgrade/record "$(RELEASED)" test/upgrade/testdata/released.yaml
 
+.PHONY: record-iam
+record-iam: ## Record the IAM actions that the policies of the commit RELEASED allow, for test/world
+	hack/with-release.sh "$(RELEASED)" test/world/testdata/record-iam.sh
+
 .PHONY: help
 help: ## List these targets
 	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' Makefile
