@@ -7,7 +7,9 @@ import (
 	"errors"
 
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/reconciler"
 )
 
@@ -28,6 +30,16 @@ const membershipWorkers = 32
 func Setup(ctx context.Context, mgr ctrl.Manager, shared Shared, workers Workers) error {
 	for _, kind := range reconciler.IndexedKinds() {
 		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, reconciler.ClusterNameIndex, reconciler.IndexByCluster); err != nil {
+			return err
+		}
+	}
+	for _, kind := range []client.Object{&infrav1.AWSCluster{}, &infrav1.AWSClusterRoleIdentity{}} {
+		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, reconciler.IdentityIndex, reconciler.IndexByIdentity); err != nil {
+			return err
+		}
+	}
+	for _, loop := range Identities(shared) {
+		if err := reconciler.AddToManager(mgr, loop, 1); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,9 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // ControllerIdentityName is the only name that an AWSClusterControllerIdentity may have.
 const ControllerIdentityName = "default"
 
+// IdentityFinalizer keeps an identity, and a static identity's Secret, while an AWSCluster uses it.
+const IdentityFinalizer = "identity.infrastructure.cluster.x-k8s.io/in-use"
+
 // AWSClusterControllerIdentity says which namespaces may use the controller's own AWS credentials. There is one,
 // named default.
 // +kubebuilder:object:root=true

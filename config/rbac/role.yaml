@@ -65,21 +65,14 @@ rules:
   - create
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:
   - awsclusterroleidentities
-  - awsclusterstaticidentities
-  - awsmachinetemplates
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - infrastructure.cluster.x-k8s.io
-  resources:
   - awsclusters
+  - awsclusterstaticidentities
   - awsmachinepools
   verbs:
   - get
@@ -105,6 +98,14 @@ rules:
   - get
   - list
   - patch
+  - watch
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - awsmachinetemplates
+  verbs:
+  - get
+  - list
   - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1

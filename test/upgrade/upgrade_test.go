@@ -47,8 +47,9 @@ var storedAnnotations = []string{
 }
 
 const (
-	drainHook    = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/ballast-drain"
-	halfLaunched = "AWSMachine/main-half-launched"
+	drainHook       = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/ballast-drain"
+	halfLaunched    = "AWSMachine/main-half-launched"
+	defaultIdentity = "AWSClusterControllerIdentity/default"
 )
 
 // objects are keyed by kind and name, as in Machine/main-serving.
@@ -173,8 +174,14 @@ var _ = Describe("What the released manager left", Ordered, func() {
 		Expect(now.names()).To(Equal(released.names()))
 		for name, was := range released {
 			Expect(now[name].GetUID()).To(Equal(was.GetUID()), name)
-			Expect(now[name].GetFinalizers()).To(ConsistOf(was.GetFinalizers()), name)
-			Expect(stateAnnotations(now[name])).To(Equal(stateAnnotations(was)), name)
+			finalizers := was.GetFinalizers()
+			if name == defaultIdentity {
+				finalizers = append(finalizers, infrav1.IdentityFinalizer)
+			}
+			Expect(now[name].GetFinalizers()).To(ConsistOf(finalizers), name)
+			for key, value := range stateAnnotations(was) {
+				Expect(now[name].GetAnnotations()).To(HaveKeyWithValue(key, value), name)
+			}
 			Expect(now[name].Object["spec"]).To(Satisfy(func(spec any) bool { return equality.Semantic.DeepDerivative(was.Object["spec"], spec) }),
 				"%s had the spec %v", name, was.Object["spec"])
 		}
@@ -208,7 +215,8 @@ var _ = Describe("What the released manager left", Ordered, func() {
 	It("is deleted, leaving only what the user made", func(ctx context.Context) {
 		kubectl(ctx, "delete", "clusters", "--all", "--wait=false")
 		Eventually(ctx, func() []string { return current(ctx).names() }).WithTimeout(4 * time.Minute).Should(
-			ConsistOf("Secret/cloud-config", "Secret/ignition", "AWSClusterControllerIdentity/default"))
+			ConsistOf("Secret/cloud-config", "Secret/ignition", defaultIdentity))
+		Eventually(ctx, func() []string { return current(ctx)[defaultIdentity].GetFinalizers() }).Should(BeEmpty())
 		Expect(box.AWS.Inventory()).To(Equal(fakeaws.Inventory{TargetGroups: 1, LaunchTemplates: 1}))
 	})
 })

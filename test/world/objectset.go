@@ -14,6 +14,9 @@ import (
 	"example.com/ballast/v3/internal/reconciler"
 )
 
+// indexes are those of the manager's cache.
+var indexes = map[string]client.IndexerFunc{reconciler.ClusterNameIndex: reconciler.IndexByCluster, reconciler.IdentityIndex: reconciler.IndexByIdentity}
+
 // objectSet has each kind's objects in the order of namespace and name.
 type objectSet map[reflect.Type][]client.Object
 
@@ -44,11 +47,13 @@ func (s objectSet) apply(change Change) {
 }
 
 func (s objectSet) list(into client.ObjectList, options *client.ListOptions) error {
+	var required fields.Requirements
 	if options.FieldSelector != nil {
-		for _, requirement := range options.FieldSelector.Requirements() {
-			if requirement.Field != reconciler.ClusterNameIndex {
-				return fmt.Errorf("there is no index %s", requirement.Field)
-			}
+		required = options.FieldSelector.Requirements()
+	}
+	for _, requirement := range required {
+		if indexes[requirement.Field] == nil {
+			return fmt.Errorf("there is no index %s", requirement.Field)
 		}
 	}
 	items := field(into, "Items")
@@ -57,9 +62,7 @@ func (s objectSet) list(into client.ObjectList, options *client.ListOptions) err
 		switch {
 		case options.Namespace != "" && object.GetNamespace() != options.Namespace:
 		case options.LabelSelector != nil && !options.LabelSelector.Matches(labels.Set(object.GetLabels())):
-		case options.FieldSelector != nil && !slices.ContainsFunc(reconciler.IndexByCluster(object), func(value string) bool {
-			return options.FieldSelector.Matches(fields.Set{reconciler.ClusterNameIndex: value})
-		}):
+		case slices.ContainsFunc(required, func(r fields.Requirement) bool { return !slices.Contains(indexes[r.Field](object), r.Value) }):
 		default:
 			items.Set(reflect.Append(items, reflect.ValueOf(object.DeepCopyObject()).Elem()))
 		}

@@ -21,7 +21,7 @@ type Wake struct {
 
 // Loops returns all of the manager's controllers.
 func (w *World) Loops() []*controllers.Loop {
-	return []*controllers.Loop{w.Clusters, w.Machines, w.Membership, w.Pools, w.Templates}
+	return append([]*controllers.Loop{w.Clusters, w.Machines, w.Membership, w.Pools, w.Templates}, w.Identities...)
 }
 
 // WakesFor runs the controllers' own watches on a change, as controller-runtime would.

@@ -66,6 +66,8 @@ type World struct {
 	// Manager records what the reconcilers do in Kubernetes.
 	Manager                                          *Recording
 	Clusters, Machines, Membership, Templates, Pools *controllers.Loop
+	// Identities has a loop for each kind: controller, role and static.
+	Identities []*controllers.Loop
 	// Gates are the manager's, with MachinePoolMachines on.
 	Gates featuregate.MutableFeatureGate
 }
@@ -117,6 +119,7 @@ func (w *World) Restart() {
 	}
 	w.Clusters, w.Machines = controllers.Clusters(shared), controllers.Machines(shared)
 	w.Membership, w.Templates, w.Pools = controllers.Membership(shared), controllers.Templates(shared), expcontrollers.Pools(shared)
+	w.Identities = controllers.Identities(shared)
 }
 
 func (w *World) lookupHost(_ context.Context, host string) (found []string, _ error) {
@@ -135,6 +138,9 @@ func (w *World) ReconcileAll() time.Duration {
 		w.Reconcile(w.Membership, &clusterv1.ClusterList{}),
 		w.Reconcile(w.Pools, &expv1.AWSMachinePoolList{}),
 		w.Reconcile(w.Templates, &infrav1.AWSMachineTemplateList{}),
+		w.Reconcile(w.Identities[0], &infrav1.AWSClusterControllerIdentityList{}),
+		w.Reconcile(w.Identities[1], &infrav1.AWSClusterRoleIdentityList{}),
+		w.Reconcile(w.Identities[2], &infrav1.AWSClusterStaticIdentityList{}),
 	)
 	if w.PlayCore() {
 		return 0
