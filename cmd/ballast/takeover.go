@@ -44,8 +44,9 @@ If it is interrupted, run it again. Read docs/takeover.md first.`,
 	cmd.AddCommand(&cobra.Command{
 		Use:   "undo",
 		Short: "Ready a management cluster, whose Ballast is stopped, for CAPA",
-		Long: `Back up and convert Ballast's CRDs and objects, and remove its pre-terminate hooks, its webhook configurations and its
-entry in clusterctl's inventory, so that "clusterctl init" can install CAPA. If it is interrupted, run it again.`,
+		Long: `Back up and convert Ballast's CRDs and objects, and remove its pre-terminate hooks, its finalizers on identities and
+their Secrets, its webhook configurations and its entry in clusterctl's inventory, so that "clusterctl init" can install
+CAPA. If it is interrupted, run it again.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, takeover.CAPA) },
 	})

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/naming"
@@ -29,6 +30,7 @@ func convert(object *unstructured.Unstructured, to Provider) *unstructured.Unstr
 	status := at[fields](object.Object, "status")
 	if to == CAPA {
 		statusForCAPA(status)
+		controllerutil.RemoveFinalizer(object, infrav1.IdentityFinalizer)
 		return object
 	}
 	forgetOldVersions(object)

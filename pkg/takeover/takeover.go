@@ -83,6 +83,9 @@ func (s Switch) Prepare(ctx context.Context) (*Procedure, error) {
 		if err := s.releaseMachines(ctx, p); err != nil {
 			return nil, err
 		}
+		if err := s.releaseIdentities(ctx, p, shared); err != nil {
+			return nil, err
+		}
 	}
 	return p, s.convertKinds(p, shared)
 }
