@@ -48,15 +48,17 @@ func (r *membershipReconciler) Reconcile(ctx context.Context, key client.ObjectK
 	if active, err := r.readControlPlane(ctx, key); !active || err != nil {
 		metrics.HealthyTargets.DeleteLabelValues(key.Namespace, key.Name)
 		metrics.Targets.DeleteLabelValues(key.Namespace, key.Name)
-		return reconciler.Outcome{}, err
+		return r.dueAfter(err, reconciler.Outcome{}), err
 	}
 	err := errors.Join(r.addDrainHooks(ctx), r.recordUserGroups(ctx)) // both come before a machine gets traffic
 	r.converge(ctx)
-	err = errors.Join(err, r.recordDrainProgress(ctx), r.releaseDrainHooks(ctx), r.setMachineConditions(ctx), r.setClusterStatus(ctx))
+	err = errors.Join(err, r.recordDrainProgress(ctx))
+	releaseErr := r.releaseDrainHooks(ctx)
+	err = errors.Join(err, releaseErr, r.setMachineConditions(ctx), r.setClusterStatus(ctx))
 
 	outcome := r.Finish(r.report, fmt.Sprint(r.launchedMembers()))
 	outcome.Deadline = r.nextDeadline()
-	return outcome, err
+	return r.dueAfter(releaseErr, outcome), err
 }
 
 func (r *membershipReconciler) converge(ctx context.Context) {
@@ -64,7 +66,7 @@ func (r *membershipReconciler) converge(ctx context.Context) {
 	if r.awsCluster == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(cloud.WithUrgency(ctx, cloud.Urgent), reconciler.AWSDeadline)
+	ctx, cancel := context.WithTimeout(cloud.WithUrgency(ctx, cloud.Urgent), r.timeForAWS())
 	defer cancel()
 	desired := membership.Desired{
 		Members: r.launchedMembers(), Launching: r.launchingNames(), Balancers: r.cluster.ServingBalancers(r.awsCluster.Status),
