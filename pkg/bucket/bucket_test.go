@@ -119,7 +119,19 @@ var _ = Describe("The bucket", func() {
 		Entry("with a policy", func() {
 			account.Must(user.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: name, Policy: new("{}")}))
 		}),
-		Entry("of a cluster of the same name", func() { setTags(naming.Tags{c.Owner.Tag(): "owned", naming.NamespaceTag: "other"}) }),
+	)
+
+	DescribeTable("is not used either if it is another cluster's", func(theirs naming.Tags, contested bool, whose string) {
+		account.Must(user.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: name}))
+		setTags(theirs)
+		c.Owner.Contested = contested
+		Expect(account.Blockers(c.Settle())).To(ContainSubstring("S3BucketCreated: Conflict: bucket data belongs to " + whose + ","))
+		c.Delete()
+		Expect(aws.Fake.Writes()).NotTo(ContainElement(HaveField("Service", "s3")))
+	},
+		Entry("of another name", naming.Tags{naming.Prefix + "/cluster/test": "owned"}, false, "cluster test"),
+		Entry("in another namespace", naming.Owner{Namespace: "other", Cluster: "prod"}.Tags("node", "", nil), false, "cluster other/prod"),
+		Entry("that has the better claim", naming.Tags{naming.Prefix + "/cluster/prod": "owned"}, true, "cluster prod of another namespace"),
 	)
 
 	It("blocks neither the cluster nor its deletion if another account has the name", func() {

@@ -18,8 +18,10 @@ const (
 	absent status = iota
 	// unreachable is in another account or region.
 	unreachable
-	// userProvided is in this account, and is the user's or another cluster's.
+	// userProvided is in this account, and is the user's.
 	userProvided
+	// foreign is another cluster's.
+	foreign
 	// blank has no tag, policy or object. S3 makes buckets so, and a crash can come before the tags.
 	blank
 	ours
@@ -36,6 +38,12 @@ type Observed struct {
 	// versions are read for a teardown only.
 	versions []cloud.ObjectVersion
 }
+
+// Name is the bucket's.
+func (o *Observed) Name() string { return o.name }
+
+// Ours reports whether the bucket exists and has the cluster's tags.
+func (o *Observed) Ours() bool { return o.status == ours }
 
 // Observe reads the spec's bucket.
 func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, error) {
@@ -111,7 +119,11 @@ func (d Desired) read(ctx context.Context, reader cloud.Reader, name string, acc
 	case d.Owner.Owns(found.Tags):
 		return &Observed{name: name, status: ours, tags: found.Tags}, nil
 	case len(found.Tags) > 0:
-		return &Observed{name: name, status: userProvided, tags: found.Tags}, nil
+		o := &Observed{name: name, status: userProvided, tags: found.Tags}
+		if _, owned := naming.OwnerOf(found.Tags); owned {
+			o.status = foreign
+		}
+		return o, nil
 	}
 	policy, err := reader.BucketPolicy(ctx, name)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
-	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -20,12 +19,11 @@ func Plan(d Desired, o *Observed) (p plan.Plan) {
 	switch o.status {
 	case unreachable:
 		p.Block(Part, infrav1.ConflictReason, "bucket %s is in another account or region: choose another spec.s3Bucket.name", o.name)
+	case foreign:
+		other, _ := d.Owner.Other(o.tags)
+		p.Block(Part, infrav1.ConflictReason, "bucket %s belongs to %s, which sets its policy and will delete it: choose another spec.s3Bucket.name", o.name, other)
 	case userProvided:
-		if other, owned := naming.OwnerOf(o.tags); owned {
-			p.Note(Part, infrav1.NotOwnedReason, "bucket %s belongs to cluster %s, which sets its policy and will delete it: give each cluster its own", o.name, other)
-		} else {
-			p.Note(Part, infrav1.NotOwnedReason, "bucket %s is not this cluster's, so it is used as it is: its policy has to let the instances read", o.name)
-		}
+		p.Note(Part, infrav1.NotOwnedReason, "bucket %s is not this cluster's, so it is used as it is: its policy has to let the instances read", o.name)
 	case absent:
 		input := &s3.CreateBucketInput{Bucket: &o.name}
 		if d.Region != "us-east-1" { // S3 refuses this one as a location
@@ -67,7 +65,7 @@ func planTags(p *plan.Plan, part plan.Part, d Desired, o *Observed) {
 
 // PlanFormer reports buckets that have left the spec. They stay, since a booting machine may still read from one.
 func PlanFormer(former []*Observed) (p plan.Plan) {
-	if names := lists.Map(former, func(o *Observed) string { return o.name }); len(names) > 0 {
+	if names := lists.Map(former, (*Observed).Name); len(names) > 0 {
 		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "bucket %s has left spec.s3Bucket: it is deleted with the cluster, unless you delete it sooner", plan.List(names))
 	}
 	return p

@@ -6,6 +6,7 @@ import (
 
 	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/record"
 	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/bucket"
 	"example.com/ballast/v3/pkg/cloud"
@@ -16,7 +17,7 @@ import (
 
 // BucketNames returns every bucket that the spec has named. S3 finds a bucket by its name alone.
 func (d Desired) BucketNames() []string {
-	names := annotation.Buckets.Decode(d.RecordedBuckets)
+	names := append(annotation.Buckets.Decode(d.RecordedBuckets), d.recorded().Buckets...)
 	if d.Spec.S3Bucket != nil {
 		names = append(names, d.Spec.S3Bucket.Name)
 	}
@@ -35,11 +36,15 @@ func (d Desired) bucket(topology network.Topology) bucket.Desired {
 func convergeBucket(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired, topology network.Topology) {
 	desired := d.bucket(topology)
 	if len(desired.Former) > 0 {
-		applier.Converge(ctx, []plan.Part{plan.Leftovers}, plan.Observing(aws, desired, bucket.ObserveFormer,
-			func(_ bucket.Desired, former []*bucket.Observed) plan.Plan { return bucket.PlanFormer(former) }))
+		var kept record.Record
+		applier.Converge(ctx, []plan.Part{plan.Leftovers}, plan.Observing(aws, desired, bucket.ObserveFormer, func(_ bucket.Desired, former []*bucket.Observed) plan.Plan {
+			kept.Buckets = lists.Map(former, (*bucket.Observed).Name)
+			return bucket.PlanFormer(former)
+		}))
+		d.recorder.change(ctx, applier, aws, kept, record.Record{})
 	}
 	if desired.Spec == nil {
-		if len(desired.Former) > 0 {
+		if d.RecordedBuckets != "" {
 			applier.Report.Cover(bucket.Part) // or its condition would keep its last state
 		}
 		return
@@ -50,7 +55,12 @@ func convergeBucket(ctx context.Context, applier *plan.Applier, aws cloud.Reader
 		applier.PlanAhead(ctx, bucket.Part, needs, func(context.Context) (plan.Plan, error) { return bucket.PlanAhead(desired), nil })
 		return
 	}
-	applier.Converge(ctx, []plan.Part{bucket.Part, plan.Tagging}, plan.Observing(aws, desired, bucket.Observe, bucket.Plan))
+	applier.Converge(ctx, []plan.Part{bucket.Part, plan.Tagging}, plan.Observing(aws, desired, bucket.Observe, func(desired bucket.Desired, observed *bucket.Observed) plan.Plan {
+		if observed.Ours() {
+			return bucket.Plan(desired, observed)
+		}
+		return d.recorder.afterRecord(bucket.Plan(desired, observed))
+	}))
 	switch {
 	case !topology.Managed:
 	case !applier.Report.Done(network.RoutesPart): // until then a subnet may still be on the main table

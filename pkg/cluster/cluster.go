@@ -40,6 +40,9 @@ type Desired struct {
 	RecordedSecondaries string
 	// RecordedNames is the value of annotation.DNSNames.
 	RecordedNames Names
+
+	externallyManaged bool
+	recorder          *recorder
 }
 
 // Found is what a reconcile read. A nil field is unknown, which is not the same as absent.
@@ -56,6 +59,7 @@ type Found struct {
 // Converge makes every change that can be made now. A domain that fails or waits blocks only what needs it.
 func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired) Found {
 	var found Found
+	d = d.withRecorder()
 	if found.Network = convergeNetwork(ctx, applier, aws, d); found.Network == nil {
 		applier.Report.Depend(plan.Tagging, "the network")
 		return found
@@ -63,10 +67,12 @@ func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d De
 	found.Subnets = lists.Filter(found.Network.Subnets, func(s network.Subnet) bool { return s.ID != "" || applier.Preview != nil })
 	found.Groups = convergeGroups(ctx, applier, aws, d, *found.Network)
 	found.Balancer = convergeBalancer(ctx, applier, aws, d, found)
+	d.recordSpec(ctx, applier, aws)
 	found.Secondary = convergeSecondary(ctx, applier, aws, d, found)
 	convergeBucket(ctx, applier, aws, d, *found.Network)
 	if found.Groups != nil {
 		found.Bastion = convergeBastion(ctx, applier, aws, d.bastion(*found.Network, found.Groups))
+		d.recorder.report(found.Groups)
 	}
 	return found
 }
@@ -86,12 +92,15 @@ func convergeGroups(ctx context.Context, applier *plan.Applier, aws cloud.Reader
 	desired := securitygroup.Desire(d.Owner, d.Spec, d.tags(), topology, d.APIPort)
 	var groups securitygroup.Groups
 	parts := []plan.Part{securitygroup.Part, securitygroup.EnforcedPart, plan.Tagging, plan.Leftovers}
-	observe := func(ctx context.Context, aws cloud.Reader, desired securitygroup.Desired) (*securitygroup.Observed, error) {
-		return securitygroup.Observe(ctx, aws, desired.VPCID)
+	var observed *securitygroup.Observed
+	observe := func(ctx context.Context, aws cloud.Reader, desired securitygroup.Desired) (_ *securitygroup.Observed, err error) {
+		observed, err = securitygroup.Observe(ctx, aws, desired.VPCID)
+		return observed, err
 	}
 	if !applier.Converge(ctx, parts, plan.Observing(aws, desired, observe, plan.Into(&groups, securitygroup.Plan))) {
-		return nil
+		observed, groups = nil, nil
 	}
+	d.startRecord(applier.Report, topology.VPCID, observed, groups)
 	return groups
 }
 
@@ -100,17 +109,24 @@ func convergeBalancer(ctx context.Context, applier *plan.Applier, aws cloud.Read
 		applier.Report.Cover(loadbalancer.Part)
 		return &infrav1.LoadBalancerStatus{}
 	}
-	return convergeOneBalancer(ctx, applier, aws, d.Balancer(*found.Network), found)
+	return convergeOneBalancer(ctx, applier, aws, d.Balancer(*found.Network), found, loadbalancer.Plan)
 }
 
-func convergeOneBalancer(ctx context.Context, applier *plan.Applier, aws cloud.Reader, desired loadbalancer.Desired, found Found) *infrav1.LoadBalancerStatus {
+func convergeOneBalancer(
+	ctx context.Context, applier *plan.Applier, aws cloud.Reader, desired loadbalancer.Desired, found Found,
+	planFor func(loadbalancer.Desired, *loadbalancer.Observed) (plan.Plan, infrav1.LoadBalancerStatus),
+) *infrav1.LoadBalancerStatus {
 	var status infrav1.LoadBalancerStatus
-	desired.OwnGroup = found.Groups[infrav1.SecurityGroupAPIServerLB].ID
+	desired.OwnGroup = balancerGroup(found.Groups)
 	parts := []plan.Part{desired.Part, plan.Tagging, plan.Leftovers}
-	if !applier.Converge(ctx, parts, plan.Observing(aws, desired, loadbalancer.Observe, plan.Into(&status, loadbalancer.Plan))) {
+	if !applier.Converge(ctx, parts, plan.Observing(aws, desired, loadbalancer.Observe, plan.Into(&status, planFor))) {
 		return nil
 	}
 	return &status
+}
+
+func balancerGroup(groups securitygroup.Groups) string {
+	return groups[infrav1.SecurityGroupAPIServerLB].ID
 }
 
 // HasBalancer is false when the user provides the endpoint by other means.
@@ -127,6 +143,7 @@ func (d Desired) Balancer(topology network.Topology) loadbalancer.Desired {
 
 func (d Desired) placed(desired loadbalancer.Desired, topology network.Topology) loadbalancer.Desired {
 	desired.Tags, desired.Network, desired.MachineZones = d.tags(), topology, d.MachineZones
+	desired.ExternallyManaged = d.externallyManaged
 	return desired
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
@@ -14,7 +15,7 @@ import (
 	"example.com/ballast/v3/pkg/services"
 )
 
-// Desire reads an AWSCluster and its Cluster, which is nil once it is gone.
+// Desire reads an AWSCluster and its Cluster, which is nil once it is gone. The result serves one reconcile.
 func Desire(awsCluster *infrav1.AWSCluster, owner *clusterv1.Cluster) Desired {
 	d := Desired{
 		Owner:               naming.Owner{Namespace: awsCluster.Namespace, Cluster: OwnerName(awsCluster)},
@@ -25,6 +26,8 @@ func Desire(awsCluster *infrav1.AWSCluster, owner *clusterv1.Cluster) Desired {
 		Services:            services.Policy{Enabled: awsCluster.Annotations[services.EnabledAnnotation], Tasks: awsCluster.Annotations[services.TasksAnnotation]},
 		RecordedNames:       annotation.DNSNames.Get(awsCluster),
 		RecordedSecondaries: annotation.SecondaryLoadBalancers.Text(awsCluster),
+		externallyManaged:   annotations.IsExternallyManaged(awsCluster),
+		recorder:            &recorder{},
 	}
 	validation.DefaultAWSClusterSpec(d.Spec)
 	if owner != nil {

@@ -64,6 +64,9 @@ func (d Desired) ServingBalancers(status infrav1.AWSClusterStatus) []loadbalance
 	if d.Spec.SecondaryControlPlaneLoadBalancer != nil && len(d.secondaryErrors()) == 0 {
 		balancers = append(balancers, d.secondary(topology))
 	}
+	for i := range balancers {
+		balancers[i].OwnGroup = balancerGroup(status.NetworkStatus.SecurityGroups)
+	}
 	return balancers
 }
 

@@ -10,6 +10,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/record"
 	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
@@ -20,7 +21,7 @@ import (
 // SecondaryNames returns every secondary load balancer that the spec has named. It leaves out the primary's names,
 // whoever recorded them, and those that AWS would refuse to look up.
 func (d Desired) SecondaryNames() []string {
-	names := annotation.SecondaryLoadBalancers.Decode(d.RecordedSecondaries)
+	names := append(annotation.SecondaryLoadBalancers.Decode(d.RecordedSecondaries), d.recorded().Secondaries...)
 	if spec := d.Spec.SecondaryControlPlaneLoadBalancer; spec != nil {
 		names = append(names, spec.Name)
 	}
@@ -51,19 +52,27 @@ func (d Desired) secondary(topology network.Topology) loadbalancer.Desired {
 	return d.placed(loadbalancer.DesireSecondary(d.Owner, d.Spec.SecondaryControlPlaneLoadBalancer, d.APIPort), topology)
 }
 
-func (d Desired) secondaryToRemove(name string, topology network.Topology, part plan.Part) loadbalancer.Desired {
-	return d.placed(loadbalancer.SecondaryToRemove(d.Owner, name, d.isSecondaryName(name), part), topology)
+func (d Desired) secondaryToRemove(name string, topology network.Topology, ownGroup string, part plan.Part) loadbalancer.Desired {
+	desired := d.placed(loadbalancer.SecondaryToRemove(d.Owner, name, d.isSecondaryName(name), part), topology)
+	desired.OwnGroup = ownGroup
+	return desired
 }
 
 // convergeSecondary makes no call for a cluster that never had a secondary load balancer.
 func convergeSecondary(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired, found Found) *infrav1.LoadBalancerStatus {
-	planRemoval := func(former loadbalancer.Desired, observed *loadbalancer.Observed) plan.Plan {
-		return loadbalancer.PlanRemoval(former, observed, d.Spec.ControlPlaneEndpoint.Host)
-	}
+	var gone record.Record
 	for _, name := range slices.DeleteFunc(d.SecondaryNames(), d.isSecondaryName) {
-		former := d.secondaryToRemove(name, *found.Network, plan.Leftovers)
-		applier.Converge(ctx, []plan.Part{plan.Leftovers}, plan.Observing(aws, former, loadbalancer.ObserveForTeardown, planRemoval))
+		former := d.secondaryToRemove(name, *found.Network, balancerGroup(found.Groups), plan.Leftovers)
+		var last plan.Plan
+		planRemoval := func(former loadbalancer.Desired, observed *loadbalancer.Observed) plan.Plan {
+			last = loadbalancer.PlanRemoval(former, observed, d.Spec.ControlPlaneEndpoint.Host)
+			return last
+		}
+		if applier.Converge(ctx, []plan.Part{plan.Leftovers}, plan.Observing(aws, former, loadbalancer.ObserveForTeardown, planRemoval)) && last.Empty() {
+			gone.Secondaries = append(gone.Secondaries, name)
+		}
 	}
+	d.recorder.change(ctx, applier, aws, record.Record{}, gone)
 	if d.Spec.SecondaryControlPlaneLoadBalancer == nil {
 		return &infrav1.LoadBalancerStatus{}
 	}
@@ -73,14 +82,29 @@ func convergeSecondary(ctx context.Context, applier *plan.Applier, aws cloud.Rea
 		})
 		return nil
 	}
-	return convergeOneBalancer(ctx, applier, aws, d.secondary(*found.Network), found)
+	return convergeOneBalancer(ctx, applier, aws, d.secondary(*found.Network), found,
+		func(desired loadbalancer.Desired, observed *loadbalancer.Observed) (plan.Plan, infrav1.LoadBalancerStatus) {
+			p, status := loadbalancer.Plan(desired, observed)
+			if status.Name == "" {
+				p = d.recorder.afterRecord(p)
+			}
+			return p, status
+		})
 }
 
 // tearDownSecondaries reports whether they are gone. It goes before the primary, which takes all idle target groups.
-func tearDownSecondaries(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired, topology network.Topology) bool {
+func tearDownSecondaries(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired, primary loadbalancer.Desired) bool {
+	var tagged []string // these include any that nothing has on record
+	if d.HasBalancer() || d.Spec.ControlPlaneEndpoint.Host != "" {
+		var err error
+		if tagged, err = loadbalancer.OwnNames(ctx, aws, d.Owner, primary.Network.VPCID); err != nil {
+			applier.Report.Fail(loadbalancer.Part, err)
+			return false
+		}
+	}
 	gone := true
-	for _, name := range d.SecondaryNames() {
-		teardown := plan.Observing(aws, d.secondaryToRemove(name, topology, loadbalancer.Part), loadbalancer.ObserveForTeardown, loadbalancer.PlanTeardown)
+	for _, name := range lists.SortedSet(append(slices.DeleteFunc(tagged, d.isPrimaryName), d.SecondaryNames()...)) {
+		teardown := plan.Observing(aws, d.secondaryToRemove(name, primary.Network, primary.OwnGroup, loadbalancer.Part), loadbalancer.ObserveForTeardown, loadbalancer.PlanTeardown)
 		gone = applier.Complete(ctx, teardown, loadbalancer.Part) && gone
 	}
 	return gone

@@ -26,19 +26,34 @@ func TearDown(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d De
 		applier.Report.Fail(network.VPCPart, err)
 		return false
 	}
+	if d = d.withRecorder(); d.recorder.observed == nil && !d.readRecord(ctx, applier.Report, aws, vpcID) {
+		return false
+	}
 	balancer := d.Balancer(network.Topology{VPCID: vpcID, Managed: managed})
+	balancer.OwnGroup = balancerGroup(groups)
 	teardown := securitygroup.Teardown{
 		Owner: d.Owner, VPCID: vpcID, ManagedVPC: managed, Overrides: d.Spec.Network.SecurityGroupOverrides, InUse: groups,
 	}
 	defer nameHiddenBlockers(applier.Report, d.Spec)
-	return tearDownSecondaries(ctx, applier, aws, d, balancer.Network) &&
+	return tearDownSecondaries(ctx, applier, aws, d, balancer) &&
 		(!d.HasBalancer() || applier.Complete(ctx, plan.Observing(aws, balancer, loadbalancer.ObserveForTeardown, loadbalancer.PlanTeardown), loadbalancer.Part)) &&
 		applier.Complete(ctx, bastionTeardown(aws, d.bastion(balancer.Network, groups)), instance.BastionPart) &&
 		applier.Complete(ctx, servicesTeardown(aws, d, teardown), services.Parts...) &&
+		// The security groups have the record, so they outlast all that it lists.
+		(len(d.BucketNames()) == 0 || applier.Complete(ctx, bucketTeardown(aws, d), bucket.Part)) &&
+		namesAreGone(applier.Report, d) &&
 		applier.Complete(ctx, plan.Observing(aws, teardown, securitygroup.ObserveForTeardown, securitygroup.PlanTeardown), securitygroup.Part) &&
 		(!managed || vpcID == "" || applier.Complete(ctx, endpointTeardown(aws, d, vpcID), bucket.EndpointPart)) &&
-		applier.Complete(ctx, plan.Observing(aws, d.network(), network.ObserveForTeardown, network.PlanTeardown), network.Parts...) &&
-		(len(d.BucketNames()) == 0 || applier.Complete(ctx, bucketTeardown(aws, d), bucket.Part))
+		applier.Complete(ctx, plan.Observing(aws, d.network(), network.ObserveForTeardown, network.PlanTeardown), network.Parts...)
+}
+
+// namesAreGone reports whether TearDownNames has removed all the names.
+func namesAreGone(report *plan.Report, d Desired) bool {
+	left := d.recorded().Names
+	if len(left) > 0 {
+		report.Depend(securitygroup.Part, "the DNS name "+left[0].Name+" to be deleted")
+	}
+	return len(left) == 0
 }
 
 func servicesTeardown(aws cloud.Reader, d Desired, groups securitygroup.Teardown) plan.Planner {

@@ -55,6 +55,9 @@ func (o *Observed) covers(name string) bool {
 	return o.zone != nil && (name == o.zone.Name || strings.HasSuffix(name, "."+o.zone.Name))
 }
 
+// HasZone is false if Route 53 shows no such zone to these credentials.
+func (o *Observed) HasZone() bool { return o.zone != nil }
+
 // Private reports whether the zone answers only inside VPCs.
 func (o *Observed) Private() bool { return o.zone != nil && o.zone.Private }
 

@@ -13,7 +13,6 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/cloud"
-	"example.com/ballast/v3/pkg/naming"
 )
 
 // checkAddresses returns what is still needed before the load balancer can join the wanted subnets. It reports false if
@@ -79,8 +78,8 @@ func (p *planner) checkNewAddress(b balancer, a infrav1.FixedAddress) (needs str
 	switch {
 	case a.AllocationID != "" && eip == nil:
 		p.refuseAddress(infrav1.NotFoundReason, a, "is not an Elastic IP of this account and region: correct it")
-	case eip != nil && hasOwnerTag(*eip):
-		p.refuseAddress(infrav1.ConflictReason, a, "has a cluster's owner tag, and would be released with that cluster: use an Elastic IP of your own")
+	case eip != nil && p.d.clusterOf(*eip) != "":
+		p.refuseAddress(infrav1.ConflictReason, a, "has the owner tag of %s, and would be released with that cluster: use an Elastic IP of your own", p.d.clusterOf(*eip))
 	case elsewhere >= 0:
 		p.refuseAddress(infrav1.ConflictReason, a, "is still the load balancer's address in %s: take it out of that zone first", b.addresses[elsewhere].AvailabilityZone)
 	case user != nil && !p.wasOurs(*user):
@@ -95,9 +94,14 @@ func (p *planner) checkNewAddress(b balancer, a infrav1.FixedAddress) (needs str
 	return "", false
 }
 
-func hasOwnerTag(eip ec2types.Address) bool {
-	_, owned := naming.OwnerOf(cloud.FromEC2Tags(eip.Tags))
-	return owned
+// clusterOf describes the cluster whose owner tag an Elastic IP has, or returns "".
+func (d Desired) clusterOf(eip ec2types.Address) string {
+	tags := cloud.FromEC2Tags(eip.Tags)
+	if d.Owner.Owns(tags) {
+		return "this cluster"
+	}
+	other, _ := d.Owner.Other(tags)
+	return other
 }
 
 // hasInterface goes by the description, which is the end of the load balancer's ARN.

@@ -38,6 +38,8 @@ type Desired struct {
 	Part plan.Part
 	// BehindOwnName is true if the endpoint is the cluster's own DNS name, which can follow a new load balancer.
 	BehindOwnName bool
+	// ExternallyManaged is true if another tool made the infrastructure, so that the cluster has no OwnGroup.
+	ExternallyManaged bool
 
 	// field is the spec's path, for messages.
 	field string

@@ -18,8 +18,11 @@ func Observe(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error
 	if err != nil || o.userProvided {
 		return o, err
 	}
-	if err = o.readAddresses(ctx, aws, d); err != nil || o.balancer == nil {
+	if err = o.readAddresses(ctx, aws, d); err != nil {
 		return o, err
+	}
+	if o.balancer == nil {
+		return o, o.readEndpoint(ctx, aws, d)
 	}
 	if d.classic() {
 		return o, o.readClassicAttributes(ctx, aws)
@@ -119,10 +122,14 @@ func readV2(ctx context.Context, aws cloud.Reader, _ Desired, name string) (*bal
 
 func (d Desired) isEndpoint(b balancer) bool { return strings.EqualFold(b.dnsName, d.published) }
 
-// mayClaim reports whether a load balancer in the cluster's VPC whose tags name no namespace may be taken as ours. In a
-// user-provided VPC, it may belong to a cluster of the same name in another namespace.
+// mayClaim reports whether a load balancer in the cluster's VPC whose tags name no namespace may be taken as ours. It may
+// belong to a cluster of the same name in another namespace that runs in the same VPC.
 func (d Desired) mayClaim(b balancer) bool {
 	switch {
+	case d.isEndpoint(b):
+		return true
+	case (d.spec.Name != "" || d.classic()) && d.usesOtherGroups(b): // only the default name has the namespace in it
+		return false
 	case d.Network.Managed:
 		return true
 	case d.secondary != nil:
@@ -135,15 +142,23 @@ func (d Desired) mayClaim(b balancer) bool {
 	}
 }
 
+// usesOtherGroups reports whether the load balancer's security groups fail to show it to be this cluster's.
+func (d Desired) usesOtherGroups(b balancer) bool {
+	if d.OwnGroup == "" && (d.Network.Managed || d.ExternallyManaged) {
+		return false
+	}
+	return len(b.securityGroups) > 0 && !slices.Contains(b.securityGroups, d.OwnGroup)
+}
+
 // consider decides whose a load balancer under one of our names is, and reports whether it is the cluster's.
 func (o *Observed) consider(d Desired, b balancer) bool {
-	_, hasOwner := naming.OwnerOf(b.tags)
-	isEndpoint := d.isEndpoint(b)
+	_, isOthers := d.otherOwner(b.tags)
+	claim, isEndpoint, inVPC := d.Owner.Claim(b.tags), d.isEndpoint(b), b.vpcID == d.Network.VPCID
 	switch {
 	// Tags alone are not enough: another management cluster may have a cluster of this namespace and name.
-	case d.Owner.Owns(b.tags) && (isEndpoint || b.vpcID == d.Network.VPCID && (d.Owner.Claim(b.tags) == naming.Ours || d.mayClaim(b))):
+	case claim == naming.Ours && (isEndpoint || inVPC), claim == naming.Unclaimed && inVPC && d.mayClaim(b):
 		o.balancer = &b
-	case !hasOwner && (d.spec.Name != "" || isEndpoint):
+	case claim == naming.Foreign && !isOthers && (d.spec.Name != "" || isEndpoint):
 		o.balancer, o.userProvided = &b, true
 	default:
 		o.foreign = append(o.foreign, b)

@@ -113,9 +113,17 @@ func (p *planner) freeName() (string, bool) {
 		return (len(b.tags) == 0 || p.d.BehindOwnName) && slices.Contains(b.securityGroups, p.d.OwnGroup)
 	})
 	former := slices.IndexFunc(free, p.leftGroupsBehind)
+	othersEndpoint := lists.First(p.o.foreign, func(b balancer) bool {
+		_, isOthers := p.d.otherOwner(b.tags)
+		return p.d.isEndpoint(b) && (isOthers || p.d.Owner.Owns(b.tags) && b.vpcID != p.d.Network.VPCID)
+	})
 	switch {
+	case othersEndpoint != nil:
+		p.Block(p.d.Part, infrav1.ConflictReason, "the endpoint %s is load balancer %s, which belongs to %s: create the cluster without spec.controlPlaneEndpoint",
+			p.d.published, othersEndpoint.name, p.d.whose(*othersEndpoint))
 	case len(free) == 0:
-		p.Block(p.d.Part, infrav1.ConflictReason, "load balancer %s belongs to another cluster: choose another %s.name", plan.List(p.d.names), p.d.field)
+		taken := lists.Map(p.o.foreign, func(b balancer) string { return "load balancer " + b.name + " belongs to " + p.d.whose(b) })
+		p.Block(p.d.Part, infrav1.ConflictReason, "%s: choose another %s.name", plan.List(taken), p.d.field)
 	case p.d.published != "" && !p.d.BehindOwnName:
 		p.Block(p.d.Part, infrav1.EndpointLostReason, "found no load balancer named %s for the endpoint %s. None is made, because a new one "+
 			"would have another address: see \"A lost load balancer\" in the manual", strings.Join(free, " or "), p.d.published)
@@ -160,7 +168,14 @@ func (p *planner) checkProvidedSettings() {
 
 func (p *planner) checkProvidedListeners() {
 	for _, wanted := range p.d.ports {
-		if len(providedGroups(p.o, wanted)) == 0 {
+		groups := providedGroups(p.o, wanted)
+		for _, g := range groups {
+			if other, isOthers := p.d.otherOwner(g.tags); isOthers {
+				p.Block(p.d.Part, infrav1.ConflictReason, "port %d of load balancer %s forwards to target group %s, which belongs to %s: forward it to a group of your own",
+					wanted.listener, p.o.balancer.name, g.name, other)
+			}
+		}
+		if len(groups) == 0 {
 			p.Block(p.d.Part, infrav1.NotFoundReason, "load balancer %s is not this cluster's own, and has no listener on port %d that forwards "+
 				"to a target group of instances: add one", p.o.balancer.name, wanted.listener)
 		}

@@ -1,9 +1,12 @@
 package loadbalancer
 
 import (
+	"context"
 	"strings"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -27,6 +30,23 @@ func DesireSecondary(owner naming.Owner, spec *infrav1.LoadBalancerSpec, apiPort
 // SecondaryToRemove is a secondary load balancer known by its name alone, which is enough for PlanTeardown.
 func SecondaryToRemove(owner naming.Owner, name string, inSpec bool, part plan.Part) Desired {
 	return Desired{Owner: owner, Part: part, spec: &infrav1.LoadBalancerSpec{Name: name}, names: []string{name}, secondary: &secondary{former: !inSpec}}
+}
+
+// OwnNames lists the load balancers in a VPC, except classic ones, that Ballast has made or claimed for a cluster's API.
+func OwnNames(ctx context.Context, aws cloud.Reader, owner naming.Owner, vpcID string) ([]string, error) {
+	if vpcID == "" {
+		return nil, nil
+	}
+	found, err := aws.LoadBalancersIn(ctx, vpcID)
+	if err != nil {
+		return nil, err
+	}
+	all := lists.Map(found, newBalancer)
+	tags, err := aws.ELBv2Tags(ctx, lists.Map(all, func(b balancer) string { return b.arn }))
+	own := lists.Filter(all, func(b balancer) bool {
+		return owner.Claim(tags[b.arn]) == naming.Ours && tags[b.arn][naming.RoleTag] == role
+	})
+	return lists.Map(own, func(b balancer) string { return b.name }), err
 }
 
 // IsSecondary is false for the load balancer of the endpoint.

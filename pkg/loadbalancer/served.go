@@ -34,7 +34,7 @@ func ServedGroups(d Desired, o *Observed) []ServedGroup {
 	for _, p := range d.ports {
 		var groups []targetGroup
 		if o.userProvided {
-			groups = providedGroups(o, p)
+			groups = slices.DeleteFunc(providedGroups(o, p), func(g targetGroup) bool { return isOthers(d, o, g) })
 		} else if g := servingGroup(d, o, p); g != nil {
 			groups = []targetGroup{*g}
 		}

@@ -44,7 +44,7 @@ func (t Tags) withoutReserved() Tags {
 	kept := maps.Clone(t)
 	maps.DeleteFunc(kept, func(key, _ string) bool {
 		return strings.HasPrefix(key, "aws:") || strings.HasPrefix(key, ownerTagPrefix) ||
-			slices.Contains([]string{RoleTag, NamespaceTag, LayoutZonesTag, RangesTag, ZoneTag, SubnetTag, LoadBalancerTag, LaunchTag}, key)
+			slices.Contains([]string{RoleTag, NamespaceTag, LayoutZonesTag, RangesTag, ZoneTag, SubnetTag, LoadBalancerTag, LaunchTag, RecordTag, RecordContinuedTag}, key)
 	})
 	return kept
 }

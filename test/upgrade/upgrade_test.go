@@ -50,6 +50,7 @@ const (
 	drainHook       = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/ballast-drain"
 	halfLaunched    = "AWSMachine/main-half-launched"
 	defaultIdentity = "AWSClusterControllerIdentity/default"
+	recordTag       = "sigs.k8s.io/cluster-api-provider-aws/record"
 )
 
 // objects are keyed by kind and name, as in Machine/main-serving.
@@ -149,7 +150,7 @@ var _ = Describe("What the released manager left", Ordered, func() {
 		}
 	})
 
-	It("is picked up with no write to AWS, and keeps its annotations, finalizers, specs and conditions", func(ctx context.Context) {
+	It("is picked up with one tag write for each cluster's record, and keeps its annotations, finalizers, specs and conditions", func(ctx context.Context) {
 		// An edit asks for a full reconcile, where the start of the manager may cause only a periodic check.
 		for _, object := range released {
 			if len(conditionsOf(object)) > 0 {
@@ -157,7 +158,7 @@ var _ = Describe("What the released manager left", Ordered, func() {
 			}
 		}
 		Eventually(ctx, func(g Gomega) {
-			Expect(box.AWS.Writes()).To(BeEmpty())
+			Expect(box.AWS.Writes()).NotTo(ContainElement(Not(HaveField("Action", "CreateTags"))))
 			now := current(ctx)
 			Expect(now.names()).To(ContainElements(released.names()))
 			for name, was := range released {
@@ -169,7 +170,17 @@ var _ = Describe("What the released manager left", Ordered, func() {
 		}).Should(Succeed())
 		Expect(box.Settle(ctx)).To(Succeed())
 
-		Expect(box.AWS.Writes()).To(BeEmpty())
+		var records []string
+		for _, write := range box.AWS.Writes() {
+			Expect(write).To(And(HaveField("Action", "CreateTags"), HaveField("Resources", HaveLen(1))))
+			group := box.AWS.Resources(write.Resources...)[0]
+			records = append(records, group.Tags[recordTag])
+			others := maps.Clone(group.Tags)
+			delete(others, recordTag)
+			Expect(resources).To(ContainElement(And(HaveField("ID", group.ID), HaveField("Tags", Equal(others)))))
+		}
+		Expect(records).To(ConsistOf(
+			MatchRegexp(`^bucket:[^,]+,dns:Z\w+:main\.example\.test,load-balancer:main-internal$`), MatchRegexp(`^dns:Z\w+:dns\.example\.test$`)))
 		now := current(ctx)
 		Expect(now.names()).To(Equal(released.names()))
 		for name, was := range released {
