@@ -189,6 +189,27 @@ var _ = Describe("The endpoint", func() {
 		Expect(endpoints()).To(ConsistOf(HaveField("RouteTableIds", HaveLen(6))))
 	})
 
+	It("stays while another cluster runs in the VPC", func() {
+		c.Settle()
+		shared := account.VPC{ID: c.Spec.Network.VPC.ID}
+		for _, subnet := range c.Found.Subnets {
+			if subnet.Public {
+				shared.Public = append(shared.Public, subnet.ID)
+			} else {
+				shared.Private = append(shared.Private, subnet.ID)
+			}
+		}
+		guest := aws.Cluster("team", "guest", shared.Spec())
+		guest.Settle()
+		c.TearDownOnce()
+		report, _ := c.TearDownOnce()
+		Expect(account.Blockers(report)).To(ContainSubstring("used by cluster team/guest"))
+		Expect(endpoints()).To(HaveLen(1))
+		guest.Delete()
+		c.Delete()
+		Expect(aws.Fake.Inventory()).To(BeZero())
+	})
+
 	It("takes back a route table that it has lost", func() {
 		c.Settle()
 		own := endpoints()[0]

@@ -8,6 +8,7 @@ import (
 	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/internal/record"
 	"example.com/ballast/v3/internal/validation"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/bucket"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/network"
@@ -71,8 +72,20 @@ func convergeBucket(ctx context.Context, applier *plan.Applier, aws cloud.Reader
 	}
 }
 
+// endpointTeardown leaves the endpoint while others run in the VPC, whose routes lead to it. The network's teardown names them.
 func endpointTeardown(aws cloud.Reader, d Desired, vpcID string) plan.Planner {
-	return plan.Observing(aws, d.bucket(network.Topology{VPCID: vpcID}), bucket.ObserveEndpoints, bucket.PlanEndpointTeardown)
+	teardown := plan.Observing(aws, d.bucket(network.Topology{VPCID: vpcID}), bucket.ObserveEndpoints, bucket.PlanEndpointTeardown)
+	return func(ctx context.Context) (plan.Plan, error) {
+		p, err := teardown(ctx)
+		if err != nil || p.Empty() {
+			return p, err
+		}
+		contents, err := vpcusers.Read(ctx, aws, vpcID)
+		if err != nil || len(contents.Users(d.Owner).That(vpcusers.Running)) > 0 {
+			return plan.Plan{}, err
+		}
+		return p, nil
+	}
 }
 
 func bucketTeardown(aws cloud.Reader, d Desired) plan.Planner {

@@ -2,26 +2,22 @@ package loadbalancer
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"regexp"
 
-	"example.com/ballast/v3/internal/validation"
+	"example.com/ballast/v3/internal/vpcusers"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 )
 
-// The tags by which the cloud controller manager and the AWS Load Balancer Controller know what they made.
-const (
-	serviceTag           = "kubernetes.io/service-name"
-	controllerClusterTag = "elbv2.k8s.aws/cluster"
-)
+// serviceTag is on what the cloud controller manager made for a Service.
+const serviceTag = "kubernetes.io/service-name"
 
 // otherOwner describes the cluster or the Service whose load balancer or target group has these tags.
 func (d Desired) otherOwner(tags naming.Tags) (description string, found bool) {
 	if other, found := d.Owner.Other(tags); found || d.Owner.Owns(tags) {
 		return other, found
 	}
-	if cluster, found := tags[controllerClusterTag]; found {
+	if cluster, found := tags[vpcusers.BalancerControllerTag]; found {
 		return "the AWS Load Balancer Controller of cluster " + cluster, true
 	}
 	if service, found := tags[serviceTag]; found {
@@ -51,16 +47,17 @@ func isOthers(d Desired, o *Observed, g targetGroup) bool {
 	return found
 }
 
-// readEndpoint finds out whose load balancer the endpoint is, when it is none of ours. AWS starts a load balancer's DNS
-// name with its name and ends that label with an id.
+// awsHost matches the DNS name that AWS gives a load balancer, which is its name, an id and a domain with "elb" in it.
+var awsHost = regexp.MustCompile(`^(?:internal-)*([a-z0-9](?:[a-z0-9-]{0,30}[a-z0-9])?)-[a-z0-9]+\.(?:.+\.)?elb\.`)
+
+// readEndpoint finds out whose load balancer the endpoint is, when it is none of ours.
 func (o *Observed) readEndpoint(ctx context.Context, aws cloud.Reader, d Desired) error {
-	label, domain, _ := strings.Cut(strings.TrimPrefix(cloud.DNSName(d.published), "internal-"), ".")
-	name := label[:max(0, strings.LastIndex(label, "-"))]
-	if !slices.Contains(strings.Split(domain, "."), "elb") || !validation.IsLoadBalancerName(name) || d.HasName(name) {
+	match := awsHost.FindStringSubmatch(cloud.DNSName(d.published))
+	if match == nil || d.HasName(match[1]) {
 		return nil
 	}
 	for _, read := range []func(context.Context, cloud.Reader, Desired, string) (*balancer, error){readV2, readClassic} {
-		b, err := read(ctx, aws, d, name)
+		b, err := read(ctx, aws, d, match[1])
 		if err != nil {
 			return err
 		}
