@@ -56,9 +56,15 @@ func machineSteps(run *reconciler.Run[*infrav1.AWSMachine, *clusterv1.Machine]) 
 // leftToPool is true of an AWSMachine that represents an instance of a pool, whose controller manages it. One that
 // is deleted with no such controller or pool is torn down like any other.
 func leftToPool(ctx context.Context, s Shared, awsMachine *infrav1.AWSMachine) (bool, error) {
-	inPool := reconciler.InPool(awsMachine)
-	if !inPool || awsMachine.DeletionTimestamp.IsZero() {
-		return inPool, nil
+	if !reconciler.InPool(awsMachine) {
+		return false, nil
+	}
+	owner, err := reconciler.Get[*clusterv1.Machine](ctx, s.Store, client.ObjectKey{Namespace: awsMachine.Namespace, Name: reconciler.OwnerName(awsMachine, "Machine")})
+	if err != nil || machine.HasBootstrap(owner) {
+		return false, err
+	}
+	if awsMachine.DeletionTimestamp.IsZero() {
+		return true, nil
 	}
 	if !s.Gates.Enabled(feature.MachinePool) {
 		return false, nil
@@ -73,6 +79,7 @@ func (r *machineReconciler) launched() bool { return r.Object.Spec.ProviderID !=
 func (r *machineReconciler) desire() machine.Desired {
 	desired := machine.Desire(r.ResourceOwner, r.AWSCluster, r.Object, r.Owner)
 	desired.DataRemoved = meta.IsStatusConditionTrue(r.Object.Status.Conditions, string(bootstrap.RemovalPart)) && r.Object.Spec.CloudInit.SecretPrefix == ""
+	desired.Bootstrap.Contested = r.dataContested
 	return desired
 }
 
@@ -91,7 +98,7 @@ func (r *machineReconciler) checkSpec(context.Context) (usable bool) {
 	return usable
 }
 
-// readBootstrapData proceeds without the data if a launch is on record, since that instance can still be found.
+// readBootstrapData proceeds without the data if there may be an instance, since that can still be found.
 func (r *machineReconciler) readBootstrapData(ctx context.Context) bool {
 	if r.launched() {
 		return true
@@ -110,7 +117,14 @@ func (r *machineReconciler) readBootstrapData(ctx context.Context) bool {
 	default:
 		r.desired.Data = data
 	}
-	return r.desired.Data != nil || r.desired.Instance.Launch.ID != ""
+	return r.desired.Data != nil || r.mayHaveStarted()
+}
+
+// mayHaveStarted reports whether anything shows that an instance or data may exist. Each of these can be lost alone.
+func (r *machineReconciler) mayHaveStarted() bool {
+	spec := r.Object.Spec
+	return r.launched() || spec.InstanceID != "" || spec.CloudInit.SecretPrefix != "" || annotation.Launch.Has(r.Object) ||
+		r.Object.Status.InstanceState != "" || r.Owner != nil && r.Owner.Spec.ProviderID != ""
 }
 
 func (r *machineReconciler) converge(ctx context.Context) bool {
@@ -130,8 +144,7 @@ func (r *machineReconciler) waitForDrain(context.Context) bool {
 
 func (r *machineReconciler) tearDown(ctx context.Context) bool {
 	validation.NoteLeftBehind(r.Report, validation.MachineUses(&r.Object.Spec))
-	started := r.launched() || r.Object.Spec.CloudInit.SecretPrefix != "" || annotation.Launch.Has(r.Object)
-	if r.AWSCluster == nil && !started {
+	if r.AWSCluster == nil && !r.mayHaveStarted() {
 		return true
 	}
 	if !r.RequireAWSCluster(instance.Part, "terminate the instance") || !r.Connect(ctx) {
@@ -141,5 +154,5 @@ func (r *machineReconciler) tearDown(ctx context.Context) bool {
 	if last != nil {
 		r.Object.Status.InstanceState = last.State
 	}
-	return done && (last != nil || !started || r.WaitForReads(instance.Part))
+	return done && (last != nil || r.WaitForReads(instance.Part))
 }

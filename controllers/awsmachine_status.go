@@ -14,6 +14,9 @@ func (r *machineReconciler) recordFound(found machine.Found) {
 	spec, status := &r.Object.Spec, &r.Object.Status
 	spec.CloudInit.SecretPrefix, spec.CloudInit.SecretCount = found.CloudInit.SecretPrefix, found.CloudInit.SecretCount
 	i := found.Instance
+	if found.Foreign { // so that nothing takes another's instance for this machine's
+		status.InstanceState, status.Addresses = "", nil
+	}
 	if i == nil {
 		return
 	}

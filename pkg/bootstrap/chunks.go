@@ -32,6 +32,7 @@ type store struct {
 	capacity int
 
 	read   func(cloud.Reader, context.Context, string) (*cloud.Stored, error)
+	search func(r cloud.Reader, ctx context.Context, prefix, key, value string) ([]string, error)
 	create func(name string, chunk []byte, tags naming.Tags) plan.Step
 	remove func(name string) plan.Step
 }
@@ -40,6 +41,7 @@ var secretStore = &store{
 	kind: "secret", root: "aws.cluster.x-k8s.io/", separator: "-", capacity: 7000,
 	validPrefix: regexp.MustCompile(`^[A-Za-z0-9/_+=.@-]{1,500}$`),
 	read:        cloud.Reader.Secret,
+	search:      cloud.Reader.SecretNames,
 	create: func(name string, chunk []byte, tags naming.Tags) plan.Step {
 		return plan.Secrets(cloud.Secrets.CreateSecret, &secretsmanager.CreateSecretInput{
 			Name: &name, SecretBinary: chunk,
@@ -55,6 +57,7 @@ var parameterStore = &store{
 	kind: "parameter", root: "/cluster.x-k8s.io/", separator: "/", capacity: 3000, // 4000 in base64
 	validPrefix: regexp.MustCompile(`^(/[A-Za-z0-9_.-]+){1,14}$`),
 	read:        cloud.Reader.Parameter,
+	search:      cloud.Reader.ParameterNames,
 	create: func(name string, chunk []byte, tags naming.Tags) plan.Step {
 		return plan.Parameters(cloud.Parameters.PutParameter, &ssm.PutParameterInput{
 			Name: &name, Type: ssmtypes.ParameterTypeSecureString, Value: new(base64.StdEncoding.EncodeToString(chunk)),
@@ -82,6 +85,15 @@ func (m Machine) location() location {
 	return location{secretStore, prefix}
 }
 
+// derivedLocation is where the data goes if the spec names no prefix.
+func (m Machine) derivedLocation(seed string) location {
+	in, id := secretStore, naming.Hash(m.Owner.Namespace, m.Name, seed)
+	if m.Spec.CloudInit.SecureSecretsBackend == infrav1.SecretBackendSSMParameterStore {
+		in = parameterStore
+	}
+	return location{in, fmt.Sprintf("%s%s-%s-%s-%s-%s", in.root, id[:8], id[8:12], id[12:16], id[16:20], id[20:32])}
+}
+
 func (l location) valid() bool { return l.validPrefix.MatchString(l.prefix) }
 
 func (l location) name(index int) string { return l.prefix + l.separator + strconv.Itoa(index) }
@@ -89,8 +101,7 @@ func (l location) name(index int) string { return l.prefix + l.separator + strco
 func inChunks(m Machine, value []byte, seed string) (Desired, *plan.Blocker) {
 	at := m.location()
 	if at.prefix == "" {
-		id := naming.Hash(m.Owner.Namespace, m.Name, seed)
-		at.prefix = fmt.Sprintf("%s%s-%s-%s-%s-%s", at.root, id[:8], id[8:12], id[12:16], id[16:20], id[20:32])
+		at = m.derivedLocation(seed)
 	}
 	if !at.valid() {
 		return blocked(infrav1.InvalidSpecReason, "spec.cloudInit.secretPrefix does not match %s, so it cannot name a %s: remove it", at.validPrefix, at.kind)

@@ -45,6 +45,13 @@ type Machine struct {
 	Spec *infrav1.AWSMachineSpec
 	// Bucket is the cluster's, or nil.
 	Bucket *infrav1.S3Bucket
+	// FormerBuckets may have the machine's data although the cluster's spec no longer names them.
+	FormerBuckets []string
+	// Seed gives the location of the chunks where the spec has lost it.
+	Seed    string
+	Deleted bool
+	// Contested, if set, reports whether another machine leads to the same data without a mark. It is called only for such data.
+	Contested func(context.Context) (bool, error)
 }
 
 // Data contains the two keys of the bootstrap Secret.

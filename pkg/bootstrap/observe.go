@@ -14,8 +14,14 @@ type Observed struct {
 	// chunks are by index, with nil for a gap.
 	chunks []*cloud.Stored
 	object *cloud.Stored
+	// contested is true if another machine leads to the same data, and that has no mark.
+	contested bool
+
+	// The rest is read for a removal.
+	ownChunks  []chunk
+	ownObjects []object
 	// refused is why the object could not be read, where the spec tolerates that.
-	refused error
+	refused, searchDenied error
 }
 
 // Observe reads what is stored where the data is to go.
@@ -25,8 +31,14 @@ func Observe(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error
 	switch m := d.machine; {
 	case d.chunks != nil:
 		o.chunks, err = readChunks(ctx, aws, d.location, max(len(d.chunks), m.chunkCount()))
+		if err == nil {
+			o.contested, err = m.contested(ctx, markTag, o.chunks...)
+		}
 	case d.object != nil:
 		o.object, err = aws.Object(ctx, m.Bucket.Name, m.objectKey())
+		if err == nil {
+			o.contested, err = m.contested(ctx, markMetadata, o.object)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -34,33 +46,7 @@ func Observe(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error
 	return &o, nil
 }
 
-// ObserveForRemoval reads wherever the spec shows that data may have been stored.
-func ObserveForRemoval(ctx context.Context, aws cloud.Reader, m Machine) (*Observed, error) {
-	var o Observed
-	var err error
-	if at := m.location(); at.valid() {
-		if o.chunks, err = readChunks(ctx, aws, at, m.chunkCount()); err != nil {
-			return nil, err
-		}
-	}
-	if !m.mayHaveObject() {
-		return &o, nil
-	}
-	o.object, err = aws.Object(ctx, m.Bucket.Name, m.objectKey())
-	if m.Bucket.BestEffortDeleteObjects && cloud.WasRefused(err) {
-		o.refused = err
-	} else if err != nil {
-		return nil, err
-	}
-	return &o, nil
-}
-
 func (m Machine) chunkCount() int { return min(int(m.Spec.CloudInit.SecretCount), maxChunksRead) }
-
-// mayHaveObject allows for Ignition data on a machine without spec.ignition, since the Secret may be gone.
-func (m Machine) mayHaveObject() bool {
-	return m.Bucket != nil && !m.ignitionInUserData() && (m.Spec.Ignition != nil || m.Spec.CloudInit.SecretPrefix == "")
-}
 
 // readChunks reads count chunks and goes on to the first miss. Chunks are made first to last and deleted last
 // to first, so this finds what longer data has left.

@@ -9,7 +9,6 @@ import (
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -31,14 +30,14 @@ func Plan(d Desired, o *Observed) plan.Plan {
 // planChunks makes no chunk while one of other data is left, so the two never mix.
 func planChunks(d Desired, o *Observed) (p plan.Plan) {
 	for index, chunk := range o.chunks {
-		if chunk != nil && !d.machine.ownsChunk(chunk.Tags) {
+		if chunk != nil && !d.machine.ownsChunk(chunk.Tags, o.contested) {
 			p.Block(Part, infrav1.ConflictReason, "%s %s is not this machine's: remove spec.cloudInit.secretPrefix and secretCount", d.location.kind, d.location.name(index))
 			return p
 		}
 	}
-	for index, chunk := range slices.Backward(o.chunks) {
-		if chunk != nil && (chunk.Deleting || chunk.Tags[markTag] != d.mark()) {
-			p.Add(deleteChunk(Part, d.location, index))
+	for index, stored := range slices.Backward(o.chunks) {
+		if stored != nil && (stored.Deleting || stored.Tags[markTag] != d.mark()) {
+			p.Add(deleteChunk(Part, chunk{d.location.store, d.location.name(index)}))
 		}
 	}
 	needs := plan.Unless(len(p.Changes) == 0, "earlier bootstrap data to be deleted")
@@ -51,8 +50,8 @@ func planChunks(d Desired, o *Observed) (p plan.Plan) {
 	return p
 }
 
-func deleteChunk(part plan.Part, at location, index int) plan.Change {
-	return plan.Change{Part: part, Action: plan.Delete, Kind: at.kind, Name: at.name(index), Do: at.remove(at.name(index))}
+func deleteChunk(part plan.Part, c chunk) plan.Change {
+	return plan.Change{Part: part, Action: plan.Delete, Kind: c.kind, Name: c.name, Do: c.remove(c.name)}
 }
 
 func planObject(d Desired, o *Observed) (p plan.Plan) {
@@ -61,7 +60,7 @@ func planObject(d Desired, o *Observed) (p plan.Plan) {
 	switch {
 	case o.object == nil:
 		p.Add(change)
-	case !m.mayOwn(o.object.Tags[markMetadata]):
+	case !m.mayOwn(o.object.Tags[markMetadata], o.contested):
 		p.Block(Part, infrav1.ConflictReason, "%s belongs to a machine of another cluster: give each cluster its own bucket", m.objectURL())
 	case o.object.Tags[markMetadata] != d.mark():
 		change.Action = plan.Update
@@ -76,23 +75,4 @@ func (d Desired) putObject(ctx context.Context, aws plan.AWS) error {
 		Metadata: map[string]string{markMetadata: d.mark()}, ServerSideEncryption: s3types.ServerSideEncryptionAwsKms,
 	})
 	return err
-}
-
-// PlanRemoval returns the changes that delete the machine's data. Anyone else's stays.
-func PlanRemoval(m Machine, o *Observed) (p plan.Plan) {
-	for index, chunk := range slices.Backward(o.chunks) {
-		if chunk != nil && !chunk.Deleting && m.ownsChunk(chunk.Tags) {
-			p.Add(deleteChunk(RemovalPart, m.location(), index))
-		}
-	}
-	if o.refused != nil {
-		p.Note(RemovalPart, infrav1.LeftBehindReason, "%s may be left: %s", m.objectURL(), cloud.Explain(o.refused))
-	}
-	if o.object != nil && m.mayOwn(o.object.Tags[markMetadata]) {
-		p.Add(plan.Change{
-			Part: RemovalPart, Action: plan.Delete, Kind: objectKind, Name: m.objectURL(), BestEffort: m.Bucket.BestEffortDeleteObjects,
-			Do: plan.S3(cloud.S3.DeleteObject, &s3.DeleteObjectInput{Bucket: &m.Bucket.Name, Key: new(m.objectKey())}),
-		})
-	}
-	return p
 }

@@ -60,14 +60,17 @@ type Storage struct {
 	Parameters Parameters
 	S3         S3
 	Presigner  Presigner
+
+	secretLister    secretLister
+	parameterLister parameterLister
 }
 
 func newStorage(config aws.Config, endpoints Endpoints) Storage {
 	objects := NewS3(endpoints.configFor("s3", config))
+	secrets, parameters := secretsmanager.NewFromConfig(endpoints.configFor("secretsmanager", config)), ssm.NewFromConfig(endpoints.configFor("ssm", config))
 	return Storage{
-		Secrets:    secretsmanager.NewFromConfig(endpoints.configFor("secretsmanager", config)),
-		Parameters: ssm.NewFromConfig(endpoints.configFor("ssm", config)),
-		S3:         objects, Presigner: s3.NewPresignClient(objects),
+		Secrets: secrets, secretLister: secrets, Parameters: parameters, parameterLister: parameters,
+		S3: objects, Presigner: s3.NewPresignClient(objects),
 	}
 }
 

@@ -67,6 +67,8 @@ var calls = slices.Concat(
 	named("secretsmanager:CreateSecret", secrets, grant{"secretsmanager:TagResource", secrets}),
 	plain(parameters, "ssm", "ListTagsForResource", "DeleteParameter"),
 	named("ssm:PutParameter", parameters, grant{"ssm:AddTagsToResource", parameters}),
+	plain(anywhere, "secretsmanager", "ListSecrets"),
+	plain(anywhere, "ssm", "DescribeParameters"),
 	needs("s3:ListBuckets", grant{"s3:ListAllMyBuckets", bucketList}),
 	plain(buckets, "s3", "CreateBucket", "DeleteBucket", "GetBucketTagging", "PutBucketTagging", "GetBucketPolicy", "PutBucketPolicy"),
 	needs("s3:ListObjectVersions", grant{"s3:ListBucketVersions", buckets}),

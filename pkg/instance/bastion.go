@@ -9,6 +9,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/machinetags"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/network"
@@ -19,7 +20,7 @@ import (
 const BastionPart plan.Part = infrav1.BastionHostReadyCondition
 
 const (
-	bastionRole = "bastion"
+	bastionRole = machinetags.BastionRole
 	// DefaultSSHKey is the key pair of an instance for which no spec names one.
 	DefaultSSHKey = "default"
 	ubuntuImages  = "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-*-server-*"

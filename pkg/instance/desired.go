@@ -30,6 +30,12 @@ type Desired struct {
 	// Tags are all of the instance's tags, and AppliedTags the user's that Ballast has set before.
 	Tags, AppliedTags naming.Tags
 	Launch            Launch
+	// DerivedLaunchID is the id of a launch by this very object. Unlike the recorded one, it cannot be typed or lost.
+	DerivedLaunchID string
+	// MachineUnknown is true if nothing names the Machine any more, and Replaced if the Machine names another AWSMachine.
+	MachineUnknown, Replaced bool
+	// PoolGroups are the names that the pool's group can have, for an AWSMachine that represents an instance of a pool.
+	PoolGroups []string
 
 	KubernetesVersion string
 	FailureDomain     string
@@ -49,6 +55,27 @@ type Desired struct {
 type Launch struct {
 	ID       string `json:"id"`
 	SubnetID string `json:"subnet,omitempty"`
+}
+
+// launchSeparator comes before the bucket in a launch's id. An instance has no room for another tag.
+const launchSeparator = "@"
+
+// WithBucket returns a launch whose id, and so its instance's tag, records the bucket of its bootstrap data.
+func (l Launch) WithBucket(name string) Launch {
+	l.ID = l.Key() + launchSeparator + name
+	return l
+}
+
+// Key is the id without the bucket.
+func (l Launch) Key() string {
+	key, _, _ := strings.Cut(l.ID, launchSeparator)
+	return key
+}
+
+// Bucket is the one that the id records, or "".
+func (l Launch) Bucket() string {
+	_, name, _ := strings.Cut(l.ID, launchSeparator)
+	return name
 }
 
 // instanceID is the instance that the spec has recorded, or "".

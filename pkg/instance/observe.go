@@ -18,9 +18,13 @@ import (
 type Observed struct {
 	// Instance is nil if AWS shows none.
 	Instance *Instance
-	// duplicates came from the same launch, after a read had lagged for longer than AWS says it can.
-	duplicates   []Instance
-	attachedTags AttachedTags
+	// Buckets are those that the launch tags of the machine's instances record, ended ones included.
+	Buckets []string
+	// others are further instances of the machine's.
+	others []Instance
+	// foreign is the one that the spec names, and launchedByOther that of the recorded launch, if they are someone else's.
+	foreign, launchedByOther *Instance
+	attachedTags             AttachedTags
 
 	// AdditionalGroups are the ids that the spec's ids and filters resolve to.
 	AdditionalGroups []string
@@ -54,6 +58,9 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 	if !toLaunch {
 		return o, err
 	}
+	if o.launchBlocker, err = checkLaunch(ctx, reader, d, o); err != nil || o.launchBlocker != nil {
+		return o, err
+	}
 	if o.image, o.launchBlocker, err = ResolveImage(ctx, reader, imageQuery(d)); err != nil || o.launchBlocker != nil {
 		return o, err
 	}
@@ -67,41 +74,6 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 // The subnet is empty for a machine with user-provided network interfaces.
 func (o *Observed) NextLaunch() (subnetID string, due bool) {
 	return o.subnetID, o.image != nil && o.launchBlocker == nil && o.groupsBlocker == nil
-}
-
-func observeInstance(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, error) {
-	o, id := &Observed{}, d.instanceID()
-	if d.Launch.ID != "" {
-		launched, err := reader.Instances(ctx, cloud.WithTag(naming.LaunchTag, d.Launch.ID))
-		if err != nil {
-			return nil, err
-		}
-		for _, i := range newInstances(launched) {
-			switch {
-			case d.Owner.Claim(i.tags) != naming.Ours || i.tags[naming.LaunchTag] != d.Launch.ID:
-			case o.Instance == nil && (id == "" || id == i.ID):
-				o.Instance = &i
-			default:
-				o.duplicates = append(o.duplicates, i)
-			}
-		}
-	}
-	if o.Instance != nil {
-		return o, nil
-	}
-	where := cloud.WithInstanceID(id)
-	if id == "" {
-		where = cloud.WithTag(naming.MachineNameTag, d.Tags[naming.MachineNameTag])
-	}
-	found, err := reader.Instances(ctx, where)
-	for _, i := range newInstances(found) {
-		// CAPA may have launched it and not recorded it. MachineName includes the namespace, so it is not another cluster's.
-		if id != "" || !i.Ended() && d.Owner.Owns(i.tags) && i.tags[naming.NameTag] == d.Tags[naming.NameTag] {
-			o.Instance = &i
-			break
-		}
-	}
-	return o, err
 }
 
 // ResolveGroups turns ids and filters into ids. A filter that matches nothing is a blocker, not an empty set.

@@ -18,6 +18,8 @@ import (
 func Plan(d Desired, o *Observed, userData UserData) plan.Plan {
 	var p plan.Plan
 	switch i := o.Instance; {
+	case o.foreign != nil:
+		planForeign(&p, d, o)
 	case i == nil && d.instanceID() != "":
 		p.Block(Part, infrav1.InstanceNotFoundReason, "instance %s does not show in this account and region. No other is launched in its place: delete the Machine", d.instanceID())
 	case i == nil:
@@ -28,11 +30,8 @@ func Plan(d Desired, o *Observed, userData UserData) plan.Plan {
 		planState(&p, Part, i)
 		planUpdates(&p, d, o)
 	}
-	// Only once the spec has recorded which one stays.
-	if o.Instance != nil && d.instanceID() != "" {
-		for _, duplicate := range o.duplicates {
-			planTermination(&p, plan.Leftovers, &duplicate)
-		}
+	for _, duplicate := range o.duplicates(d) {
+		planTermination(&p, plan.Leftovers, &duplicate)
 	}
 	return p
 }
@@ -55,7 +54,7 @@ func planLaunch(p *plan.Plan, d Desired, o *Observed, userData UserData) {
 		return
 	}
 	l := launch{
-		token: d.Launch.ID, spec: d.Spec, image: o.image, subnetID: o.subnetID, tags: d.Tags, userData: userData.Encode,
+		token: d.Launch.Key(), spec: d.Spec, image: o.image, subnetID: o.subnetID, tags: d.Tags, userData: userData.Encode,
 		groups: lists.SortedSet(slices.Concat(d.RoleGroups, o.AdditionalGroups)),
 	}
 	p.Add(plan.Change{

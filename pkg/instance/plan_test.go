@@ -61,9 +61,11 @@ var _ = Describe("Plan", func() {
 		Entry("nothing if it came of the recorded launch", func() { runByHand("i-web", desired.Tags) }),
 		Entry("its claim if CAPA launched it", func() { runByHand("i-web", without(desired.Tags, naming.LaunchTag, naming.NamespaceTag)) },
 			"TagsReady: update instance web: set tags "+naming.LaunchTag+", "+naming.NamespaceTag),
-		Entry("a launch if it is another namespace's", func() { runByHand("i-other", desired.Tags.With(naming.Tags{naming.NamespaceTag: "other"})) }, create),
-		Entry("a launch if it is another AWSMachine's", func() {
-			runByHand("i-other", without(desired.Tags, naming.LaunchTag).With(naming.Tags{naming.NameTag: "other"}))
+		Entry("a launch if it is another namespace's", func() {
+			runByHand("i-other", without(desired.Tags, naming.LaunchTag).With(naming.Tags{naming.NamespaceTag: "other"}))
+		}, create),
+		Entry("a launch if it is another Machine's", func() {
+			runByHand("i-other", without(desired.Tags, naming.LaunchTag).With(naming.Tags{naming.MachineNameTag: "default/other"}))
 		}, create),
 		Entry("a launch if it was an earlier machine's and has ended", func() { terminate(runByHand("i-old", without(desired.Tags, naming.LaunchTag))) }, create),
 		Entry("no termination of a duplicate yet", func() { runByHand("i-web", desired.Tags); runByHand("i-second", desired.Tags) }),
@@ -202,7 +204,7 @@ var _ = DescribeTable("PlanTeardown plans", func(arrange func(), want ...string)
 	Entry("nothing once it has ended", func() { terminate(launch()) }),
 	Entry("no termination of another namespace's instance", func() {
 		desired.Spec.InstanceID = runByHand("i-theirs", desired.Tags.With(naming.Tags{naming.NamespaceTag: "other"}))
-	}, "InstanceReady noted, NotOwned: instance i-theirs lacks this cluster's tags, and is left running"),
+	}, "InstanceReady noted, NotOwned: instance i-theirs lacks this machine's tags, and is left running"),
 	Entry("no change to the user's interface until the instance has ended", func() {
 		provideInterface("eni-0", groups["sg-node"], groups["sg-theirs"])
 		launch()
@@ -213,11 +215,14 @@ var _ = DescribeTable("PlanTeardown plans", func(arrange func(), want ...string)
 	}, "InstanceReady: update network interface eni-0: security groups sg-theirs"),
 	Entry("the VPC's default group for an interface that would have none", func() {
 		provideInterface("eni-0", groups["sg-node"])
+		terminate(launch())
 		named := &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{{Name: new("group-name"), Values: []string{"default"}}}}
 		aliases[*account.Must(aws.EC2.DescribeSecurityGroups(ctx, named)).SecurityGroups[0].GroupId] = "sg-default"
 	}, "InstanceReady: update network interface eni-0: security groups sg-default"),
+	Entry("no change to an interface that it never had", func() { provideInterface("eni-0", groups["sg-node"], groups["sg-theirs"]) }),
 	Entry("no change to an interface that another machine now has", func() {
 		id := provideInterface("eni-0", groups["sg-node"], groups["sg-theirs"])
+		terminate(launch())
 		runByHand("i-next", naming.Tags{"Name": "next"}, func(in *ec2.RunInstancesInput) {
 			in.SubnetId, in.SecurityGroupIds = nil, nil
 			in.NetworkInterfaces = []types.InstanceNetworkInterfaceSpecification{{DeviceIndex: new(int32(0)), NetworkInterfaceId: &id}}

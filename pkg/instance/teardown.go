@@ -1,7 +1,9 @@
 package instance
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -14,7 +16,9 @@ import (
 // ObserveForTeardown reads what PlanTeardown needs.
 func ObserveForTeardown(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, error) {
 	o, err := observeInstance(ctx, reader, d)
-	if err != nil || len(d.Spec.NetworkInterfaces) == 0 {
+	// A machine that never had an instance has put nothing on the interfaces. A recorded one may no longer show.
+	hadInstance := len(o.others) > 0 || o.Instance != nil && d.owns(o.Instance) || o.Instance == nil && o.foreign == nil && d.instanceID() != ""
+	if err != nil || len(d.Spec.NetworkInterfaces) == 0 || !hadInstance {
 		return o, err
 	}
 	if o.providedInterfaces, err = reader.Interfaces(ctx, cloud.WithInterfaceID(d.Spec.NetworkInterfaces...)); err != nil || len(o.providedInterfaces) == 0 {
@@ -28,15 +32,15 @@ func ObserveForTeardown(ctx context.Context, reader cloud.Reader, d Desired) (*O
 // they would keep the cluster from being deleted.
 func PlanTeardown(d Desired, o *Observed) plan.Plan {
 	var p plan.Plan
-	if i := o.Instance; i != nil && d.Owner.Owns(i.tags) {
+	if i := cmp.Or(o.Instance, o.foreign); i != nil && d.owns(i) {
 		planTermination(&p, Part, i)
 	} else if i != nil && !i.Ended() {
-		p.Note(Part, infrav1.NotOwnedReason, "instance %s lacks this cluster's tags, and is left running", i.ID)
+		p.Note(Part, infrav1.NotOwnedReason, "instance %s lacks this machine's tags, and is left running", i.ID)
 	}
-	for _, duplicate := range o.duplicates {
-		planTermination(&p, Part, &duplicate)
+	for _, other := range o.others {
+		planTermination(&p, Part, &other)
 	}
-	if !p.Empty() {
+	if len(p.Changes) > 0 || slices.ContainsFunc(p.Holds, func(b plan.Blocker) bool { return b.Severity > plan.Noted }) {
 		return p
 	}
 
@@ -49,8 +53,9 @@ func PlanTeardown(d Desired, o *Observed) plan.Plan {
 		}
 	}
 	for _, found := range o.providedInterfaces {
-		if found.Attachment != nil && aws.ToString(found.Attachment.InstanceId) != "" && aws.ToString(found.Attachment.InstanceId) != d.instanceID() {
-			continue // another machine has it now
+		attachedHere := found.Attachment != nil && o.Instance != nil && aws.ToString(found.Attachment.InstanceId) == o.Instance.ID && d.owns(o.Instance)
+		if !attachedHere && !d.mayUse(found) || d.VPCID != "" && aws.ToString(found.VpcId) != d.VPCID {
+			continue
 		}
 		eni := networkInterface{id: aws.ToString(found.NetworkInterfaceId), groups: groupIDs(found.Groups)}
 		kept := lists.Without(eni.groups, ours)

@@ -19,12 +19,16 @@ import (
 // planUpdates updates what can change on a live instance.
 func planUpdates(p *plan.Plan, d Desired, o *Observed) {
 	i := o.Instance
-	if !d.Owner.Owns(i.tags) {
+	if !d.owns(i) {
 		p.Note(plan.Tagging, infrav1.NotOwnedReason, "instance %s lacks this cluster's tags, so it is never changed or terminated", i.ID)
 		return
 	}
+	wanted := d.Tags
+	if launch := i.launch().ID; launch != "" { // whatever the annotation has come to say
+		wanted = wanted.With(naming.Tags{naming.LaunchTag: launch})
+	}
 	planTags(p, d.Owner, plan.Retag{
-		Kind: kind, Name: d.Name, ID: i.ID, Along: i.AttachedResources(d.Spec.NetworkInterfaces), Have: i.tags, Wanted: d.Tags, Applied: d.AppliedTags,
+		Kind: kind, Name: d.Name, ID: i.ID, Along: i.AttachedResources(d.Spec.NetworkInterfaces), Have: i.tags, Wanted: wanted, Applied: d.AppliedTags,
 	}, o.attachedTags)
 	planGroups(p, d, o)
 	if i.State != infrav1.InstanceStatePending {

@@ -2,13 +2,13 @@ package machine
 
 import (
 	"context"
+	"slices"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/bootstrap"
 	"example.com/ballast/v3/pkg/bucket"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/instance"
-	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -16,7 +16,9 @@ import (
 type Found struct {
 	// Instance is nil if there is none, or if the read failed.
 	Instance *instance.Instance
-	Record   Record
+	// Foreign is true if the spec names someone else's instance.
+	Foreign bool
+	Record  Record
 	// CloudInit is the spec's, with the data's location as it is now.
 	CloudInit infrav1.CloudInit
 }
@@ -44,7 +46,7 @@ func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d De
 
 	found.Record.Groups = append(found.Record.Groups, observed.AdditionalGroups...)
 	applier.Report.Cover(bootstrap.Part)
-	if found.Instance = observed.Instance; found.Instance == nil {
+	if found.Instance, found.Foreign = observed.Instance, observed.Foreign(); found.Instance == nil {
 		if _, due := observed.NextLaunch(); !due && d.Instance.Spec.ProviderID == "" {
 			applier.Report.Depend(bootstrap.Part, "an instance that can be launched")
 		}
@@ -56,7 +58,7 @@ func Converge(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d De
 	if applier.Report.Done(instance.GroupsPart) && !found.Instance.Ended() {
 		found.Record.Groups = observed.AdditionalGroups
 	}
-	if (d.DataSpent || found.Instance.Ended()) && !d.DataRemoved && removeData(ctx, applier, aws, d) {
+	if (d.DataSpent || found.Instance.Ended()) && !d.DataRemoved && removeData(ctx, applier, aws, d.Bootstrap, observed.Buckets) {
 		found.CloudInit.SecretPrefix, found.CloudInit.SecretCount = "", 0
 	}
 	return found
@@ -85,7 +87,10 @@ func planData(ctx context.Context, aws cloud.Reader, d Desired, subnetID string,
 		return data, nil
 	}
 	if found.Record.Launch.ID == "" {
-		found.Record.Launch = instance.Launch{ID: naming.Hash("launch", d.Seed)[:32], SubnetID: subnetID}
+		found.Record.Launch = instance.Launch{ID: launchID(d.Seed), SubnetID: subnetID}
+		if desired.UsesBucket() {
+			found.Record.Launch = found.Record.Launch.WithBucket(d.Bootstrap.Bucket.Name)
+		}
 	}
 	found.CloudInit.SecretPrefix, found.CloudInit.SecretCount = desired.Location()
 
@@ -102,17 +107,22 @@ func planData(ctx context.Context, aws cloud.Reader, d Desired, subnetID string,
 	return data, nil
 }
 
-func removeData(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired) bool {
-	return applier.Complete(ctx, plan.Observing(aws, d.Bootstrap, bootstrap.ObserveForRemoval, bootstrap.PlanRemoval), bootstrap.RemovalPart)
+func removeData(ctx context.Context, applier *plan.Applier, aws cloud.Reader, m bootstrap.Machine, buckets []string) bool {
+	m.FormerBuckets = slices.Concat(m.FormerBuckets, buckets)
+	return applier.Complete(ctx, plan.Observing(aws, m, bootstrap.ObserveForRemoval, bootstrap.PlanRemoval), bootstrap.RemovalPart)
 }
 
 // TearDown deletes what it can, and reports whether nothing is left. It returns the instance if AWS shows one.
 // The instance goes even if its bootstrap data cannot be removed.
 func TearDown(ctx context.Context, applier *plan.Applier, aws cloud.Reader, d Desired) (last *instance.Instance, done bool) {
+	var buckets []string
 	terminated := applier.Complete(ctx, plan.Observing(aws, d.Instance, instance.ObserveForTeardown, func(desired instance.Desired, observed *instance.Observed) plan.Plan {
-		last = observed.Instance
+		last, buckets = observed.Instance, append(buckets, observed.Buckets...)
 		return instance.PlanTeardown(desired, observed)
 	}), instance.Part)
-	removed := d.DataRemoved || removeData(ctx, applier, aws, d)
-	return last, terminated && removed
+	d.Bootstrap.Deleted = true
+	removed := d.DataRemoved || removeData(ctx, applier, aws, d.Bootstrap, buckets)
+	// The search comes last, so that it is made once and not at every poll.
+	return last, terminated && removed &&
+		applier.Complete(ctx, plan.Observing(aws, d.Bootstrap, bootstrap.SearchForRemoval, bootstrap.PlanRemoval), bootstrap.RemovalPart)
 }

@@ -9,6 +9,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/dns"
 	"example.com/ballast/v3/pkg/loadbalancer"
+	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -35,9 +36,12 @@ const (
 // Member is a control-plane machine that has an instance.
 type Member struct {
 	// Name is its AWSMachine's.
-	Name       string
-	InstanceID string
-	Phase      Phase
+	Name string
+	// Machine is its Machine's name, and OtherProvider is true if that has no AWSMachine.
+	Machine       string
+	OtherProvider bool
+	InstanceID    string
+	Phase         Phase
 	// Starting machines are new enough for a failing health check to be worth watching.
 	Starting bool
 	// Ready machines are known to serve the API, and Ended ones to have lost their instance. A DNS name goes by these,
@@ -47,10 +51,15 @@ type Member struct {
 	// are no longer listed.
 	Groups     []string
 	Withdrawal Withdrawal
+
+	// untagged is true if its instance has no cluster's tags.
+	untagged bool
 }
 
 // Desired is a cluster's control plane.
 type Desired struct {
+	// Owner is whose tags the members' instances must have. Without one, their ids are taken as they are.
+	Owner naming.Owner
 	// Members are in the order of their deletion. Of those that leave, the last has the most time to stay.
 	Members []Member
 	// Launching are the names of the machines that have no instance yet.

@@ -37,6 +37,7 @@ func ConvergeName(ctx context.Context, applier *plan.Applier, zone, instances cl
 		if err := n.readHosts(ctx, instances, d); err != nil {
 			return nil, err
 		}
+		d, _ = d.verified(n.hosts)
 		return n, n.followWithdrawals(ctx, zone, d)
 	}
 	return applier.Converge(ctx, []plan.Part{JoinPart, LeavePart}, plan.Observing(zone, d, observe, planName))
@@ -59,7 +60,9 @@ func (n *observedName) contains(instanceID string) bool {
 
 // planName returns at most one change, for all who join and all who leave.
 func planName(d Desired, n *observedName) (p plan.Plan) {
+	d, refused := d.verified(n.hosts)
 	p = planAddresses(d, n)
+	noteRefused(&p, refused)
 	for _, m := range d.Members {
 		switch w, withdrawn := n.withdrawals[m.InstanceID]; {
 		case w.ChangeID != "":

@@ -76,7 +76,7 @@ func (o *Observed) group(arn string) *group {
 func planUnlisting(p *plan.Plan, d Desired, g group) {
 	var leaving []target
 	for _, m := range d.Members {
-		if t, in := g.find(m.InstanceID); in && slices.Contains(m.Groups, g.ARN) {
+		if t, in := g.find(m.InstanceID); in && !m.untagged && slices.Contains(m.Groups, g.ARN) {
 			leaving = append(leaving, t)
 		}
 	}

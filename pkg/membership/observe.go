@@ -13,14 +13,16 @@ import (
 	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/loadbalancer"
+	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/pkg/plan"
 )
 
 // Observed are the targets as AWS shows them.
 type Observed struct {
 	groups []group
-	// joiners are the instances to register, by id. One that does not run would fail the call for all.
-	joiners map[string]host
+	// hosts are the instances to register or to verify, by id. One that does not run would fail the call for all.
+	// They are nil if they could not be read.
+	hosts map[string]host
 	// sideErr is why the secondary load balancer or the user's own groups could not be read. The endpoint does not wait
 	// for them.
 	sideErr error
@@ -40,7 +42,8 @@ type group struct {
 }
 
 type host struct {
-	running bool
+	running, ended bool
+	tags           naming.Tags
 	// address is empty if the instance has none of the kind that was asked for.
 	address string
 }
@@ -90,7 +93,9 @@ func Observe(ctx context.Context, reader cloud.Reader, d Desired) (*Observed, er
 		ids = append(ids, missingFrom(g, d)...)
 	}
 	var err error
-	o.joiners, err = readHosts(ctx, reader, lists.SortedSet(ids), true)
+	if o.hosts, err = readHosts(ctx, reader, lists.SortedSet(append(ids, o.toVerify(d)...)), true); err != nil && len(ids) == 0 {
+		o.sideErr, err = fmt.Errorf("cannot read the instances: %w", err), nil // the cluster's own groups do not wait for that
+	}
 	return o, err
 }
 
@@ -158,6 +163,7 @@ func readHosts(ctx context.Context, reader cloud.Reader, ids []string, private b
 		}
 		for _, i := range instances {
 			h := host{running: i.State != nil && i.State.Name == ec2types.InstanceStateNameRunning, address: aws.ToString(i.PublicIpAddress)}
+			h.ended, h.tags = i.State != nil && i.State.Name == ec2types.InstanceStateNameTerminated, cloud.FromEC2Tags(i.Tags)
 			if private {
 				h.address = aws.ToString(i.PrivateIpAddress)
 			}

@@ -17,7 +17,12 @@ import (
 // Plan returns, for each group, one change for all who join and one for all who leave.
 func Plan(d Desired, o *Observed) plan.Plan {
 	var p plan.Plan
+	d, refused := d.verified(o.hosts)
+	noteRefused(&p, refused)
 	for _, g := range o.groups {
+		if g.Shared && o.hosts == nil {
+			continue
+		}
 		if g.unlisted {
 			planUnlisting(&p, d, g)
 			continue
@@ -37,7 +42,7 @@ func Plan(d Desired, o *Observed) plan.Plan {
 func planJoining(p *plan.Plan, d Desired, o *Observed, g group) {
 	var joining []target
 	for _, id := range missingFrom(g, d) {
-		if o.joiners[id].running {
+		if o.hosts[id].running {
 			joining = append(joining, target{id: id, port: g.Port})
 		} else {
 			p.Wait(JoinPart, "instance %s to show as running", id)
@@ -97,7 +102,7 @@ func addLeaving(p *plan.Plan, g group, leaving []target) {
 func mustLeave(d Desired, g group, t target) bool {
 	m, known := d.member(t.id)
 	if known && m.Phase >= Leaving {
-		return true
+		return !g.Shared || !m.untagged
 	}
 	return !g.Shared && (!known || t.port != g.Port)
 }

@@ -2,7 +2,10 @@ package fakeaws
 
 import (
 	"bytes"
+	"maps"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -12,7 +15,7 @@ import (
 	"example.com/ballast/v3/test/fakeaws/internal/wire"
 )
 
-// secretsAPI's exported methods are Secrets Manager's calls. Secrets are found by name only.
+// secretsAPI's exported methods are Secrets Manager's calls.
 type secretsAPI struct{ *request }
 
 var secretsService = &service{
@@ -101,4 +104,27 @@ func (s secretsAPI) DeleteSecret(in *secretsmanager.DeleteSecretInput) (*secrets
 		})
 	}
 	return &secretsmanager.DeleteSecretOutput{Name: in.SecretId, DeletionDate: new(s.srv.now.Add(delay))}, nil
+}
+
+// ListSecrets matches by prefix, as AWS does.
+func (s secretsAPI) ListSecrets(in *secretsmanager.ListSecretsInput) (*secretsmanager.ListSecretsOutput, error) {
+	if slices.ContainsFunc(in.Filters, func(f types.Filter) bool { return len(f.Values) != 1 || f.Key != "name" && f.Key != "tag-value" }) {
+		return nil, unmodelled("filters other than one name or tag-value")
+	}
+	names, next, ok := s.page(slices.Sorted(maps.Keys(s.secrets)), in.NextToken, int(valueOr(in.MaxResults, 100)), func(name string) bool {
+		return s.secrets[name].deleted == nil && !slices.ContainsFunc(in.Filters, func(f types.Filter) bool {
+			if f.Key == "name" {
+				return !strings.HasPrefix(name, f.Values[0])
+			}
+			return !slices.ContainsFunc(s.secrets[name].tags, func(tag types.Tag) bool { return strings.HasPrefix(aws.ToString(tag.Value), f.Values[0]) })
+		})
+	})
+	if !ok {
+		return nil, fail("InvalidNextTokenException", "The NextToken value is invalid")
+	}
+	out := &secretsmanager.ListSecretsOutput{NextToken: next}
+	for _, name := range names {
+		out.SecretList = append(out.SecretList, types.SecretListEntry{Name: &name, ARN: &s.secrets[name].arn, Tags: s.secrets[name].tags})
+	}
+	return out, nil
 }

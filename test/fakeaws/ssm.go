@@ -2,7 +2,9 @@ package fakeaws
 
 import (
 	"encoding/base64"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -77,4 +79,31 @@ func (s ssmAPI) DeleteParameter(in *ssm.DeleteParameterInput) (*ssm.DeleteParame
 	}
 	delete(s.parameters, *in.Name)
 	return &ssm.DeleteParameterOutput{}, nil
+}
+
+func (s ssmAPI) DescribeParameters(in *ssm.DescribeParametersInput) (*ssm.DescribeParametersOutput, error) {
+	byName := func(f types.ParameterStringFilter) bool {
+		return *f.Key == "Name" && aws.ToString(f.Option) == "BeginsWith"
+	}
+	if slices.ContainsFunc(in.ParameterFilters, func(f types.ParameterStringFilter) bool {
+		return len(f.Values) != 1 || !byName(f) && !strings.HasPrefix(*f.Key, "tag:")
+	}) {
+		return nil, unmodelled("filters other than one start of a name or one tag")
+	}
+	names, next, ok := s.page(slices.Sorted(maps.Keys(s.parameters)), in.NextToken, int(valueOr(in.MaxResults, 10)), func(name string) bool {
+		return !slices.ContainsFunc(in.ParameterFilters, func(f types.ParameterStringFilter) bool {
+			if byName(f) {
+				return !strings.HasPrefix(name, f.Values[0])
+			}
+			return !slices.ContainsFunc(s.parameters[name].tags, func(tag types.Tag) bool { return "tag:"+*tag.Key == *f.Key && *tag.Value == f.Values[0] })
+		})
+	})
+	if !ok {
+		return nil, fail("InvalidNextToken", "The specified token isn't valid")
+	}
+	out := &ssm.DescribeParametersOutput{NextToken: next}
+	for _, name := range names {
+		out.Parameters = append(out.Parameters, types.ParameterMetadata{Name: &name, Type: s.parameters[name].kind})
+	}
+	return out, nil
 }
