@@ -16,7 +16,7 @@ linters:
           files:
             - "**/pkg/{autoscaling,bootstrap,bucket,cloud,cluster,dns,instance,loadbalancer,machine}/**"
             - "**/pkg/{membership,naming,network,plan,securitygroup,services}/**"
-            - "**/internal/{annotation,drain,lists,steps,validation}/**"
+            - "**/internal/{annotation,awsapi,drain,imagename,lists,steps,validation,vpcusers}/**"
             - "!$test"
             - "!**/deprecated.go"
           deny:

@@ -50,7 +50,7 @@ func clusterSteps(run *reconciler.Run[*infrav1.AWSCluster, *clusterv1.Cluster]) 
 	r := &clusterReconciler{run, desireCluster(run.Gates, run.Object, run.Cluster, run.ResourceOwner)}
 	return reconciler.Steps{
 		RepairStatus: r.repairStatus,
-		Converge:     []reconciler.Step{r.recordIntent, r.checkSpec, r.readMachineZones, r.Connect, r.converge},
+		Converge:     []reconciler.Step{r.checkSpec, r.recordIntent, r.readMachineZones, r.Connect, r.converge},
 		TearDown:     []reconciler.Step{r.waitForMachines, r.checkSpecForTeardown, r.tearDown},
 		Required:     r.requiredParts(),
 	}
@@ -77,7 +77,9 @@ func (r *clusterReconciler) recordIntent(context.Context) bool {
 	if reconciler.HasAccount(r.Object) {
 		controllerutil.AddFinalizer(r.Object, infrav1.ClusterFinalizer)
 	}
-	annotation.AppliedTagKeys.Set(r.Object, cluster.WithSpecTags(r.desired.Spec, r.desired.AppliedTags))
+	if _, frozen := r.Frozen[plan.Tagging]; !frozen { // or there may be more keys than an annotation can take
+		annotation.AppliedTagKeys.Set(r.Object, cluster.WithSpecTags(r.desired.Spec, r.desired.AppliedTags))
+	}
 	annotation.Buckets.Set(r.Object, r.desired.BucketNames())
 	annotation.SecondaryLoadBalancers.Set(r.Object, r.desired.SecondaryNames())
 	return true

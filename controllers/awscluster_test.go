@@ -3,6 +3,7 @@ package controllers_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
 	"example.com/ballast/v3/test/fakeaws"
@@ -59,6 +61,19 @@ var _ = Describe("An AWSCluster", func() {
 			Expect(strings.Join(own, ", ")).To(BeElementOf("", "patch demo", "update status demo", "patch demo, update status demo"))
 		}
 		Expect(ready()).To(HavePrefix("True"))
+	})
+
+	It("records no keys of a stored map of tags that is above the limit, and stays Ready", func() {
+		w.Settle()
+		w.Edit(awsCluster, func() {
+			awsCluster.Spec.Network.VPC.Tags = infrav1.Tags{}
+			for i := range 1000 {
+				awsCluster.Spec.Network.VPC.Tags[fmt.Sprint("key-", i)] = ""
+			}
+		})
+		w.Settle()
+		Expect(ready()).To(HavePrefix("True"))
+		Expect(annotation.AppliedTagKeys.Text(awsCluster)).To(BeEmpty())
 	})
 
 	It("has its finalizer stored before anything is made", func() {

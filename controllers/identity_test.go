@@ -1,6 +1,7 @@
 package controllers_test
 
 import (
+	"fmt"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -87,6 +88,17 @@ var _ = Describe("An identity", func() {
 		w.Run(4)
 		Expect(w.Condition(refused, infrav1.PrincipalUsageAllowedCondition)).To(
 			Equal("False NamespaceNotAllowed: namespace b is not in spec.allowedNamespaces of AWSClusterRoleIdentity hub"))
+		Expect(w.AWS.Calls()).To(BeEmpty())
+	})
+
+	It("refuses a chain of more than ten, with no call", func() {
+		ref := &key
+		for i := range 10 {
+			ref = addRole(fmt.Sprint("hop-", i), hubAccount, ref, everybody)
+		}
+		_, awsCluster := w.AddCluster("default", "demo", infrav1.AWSClusterSpec{IdentityRef: ref})
+		w.Run(2)
+		Expect(w.Condition(awsCluster, infrav1.ReadyCondition)).To(ContainSubstring("hop-9 leads through more than 10 identities"))
 		Expect(w.AWS.Calls()).To(BeEmpty())
 	})
 

@@ -104,8 +104,8 @@ type AWSClusterSpec struct {
 	// +kubebuilder:validation:MaxLength=255
 	SSHKeyName *string `json:"sshKeyName,omitempty"`
 
-	// imageLookupFormat is a Go template for the AMI name, for machines that name no AMI. It may use .BaseOS and
-	// .K8sVersion.
+	// imageLookupFormat is the AMI name to look for, for machines that name no AMI. It may contain {{.BaseOS}} and
+	// {{.K8sVersion}}.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	ImageLookupFormat string `json:"imageLookupFormat,omitempty"`

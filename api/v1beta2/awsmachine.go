@@ -75,7 +75,7 @@ type AWSMachineSpec struct {
 	// +optional
 	AMI AMIReference `json:"ami,omitzero"`
 
-	// imageLookupFormat is a Go template for the AMI name, which may use .BaseOS and .K8sVersion. The default is the
+	// imageLookupFormat is the AMI name to look for, which may contain {{.BaseOS}} and {{.K8sVersion}}. The default is the
 	// cluster's.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024

@@ -15,7 +15,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"example.com/ballast/v3/internal/lists"
-	terminal "example.com/ballast/v3/internal/printable"
+	"example.com/ballast/v3/internal/printable"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/orphans"
@@ -86,7 +86,7 @@ func (o *orphansOptions) find(cmd *cobra.Command) (*orphans.Finder, []orphans.Or
 	finder.HostedZones = append(finder.HostedZones, o.hostedZones...)
 	found, err := finder.Find(cmd.Context())
 	for _, skipped := range finder.Skipped {
-		cmd.PrintErrln("skipped:", terminal.Text(skipped))
+		cmd.PrintErrln("skipped:", printable.Text(skipped))
 	}
 	return finder, found, err
 }
@@ -126,7 +126,7 @@ func (o *orphansOptions) delete(cmd *cobra.Command, ids []string) error {
 	if !o.yes && !confirmed(cmd, fmt.Sprintf("Delete these %d for good?", len(chosen))) {
 		return errors.New("nothing was deleted: answer yes, or give --yes")
 	}
-	progress := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(line)) }
+	progress := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), printable.Text(line)) }
 	return orphans.Deletion{Finder: finder, Clock: clock.RealClock{}, Timeout: o.timeout, Progress: progress}.Run(cmd.Context(), chosen)
 }
 
@@ -141,13 +141,13 @@ func printOrphans(out io.Writer, places []orphans.Place, found []orphans.Orphan)
 	for _, place := range places {
 		here := slices.DeleteFunc(slices.Clone(found), func(o orphans.Orphan) bool { return o.Place != place })
 		if len(here) == 0 {
-			_, _ = fmt.Fprintf(table, "No orphans in %s.\n", terminal.Text(place.String()))
+			_, _ = fmt.Fprintf(table, "No orphans in %s.\n", printable.Text(place.String()))
 			continue
 		}
-		_, _ = fmt.Fprintf(table, "Orphans in %s:\nKIND\tID\tNAME\tCLUSTER\tDELETABLE\tREASON\n", terminal.Text(place.String()))
+		_, _ = fmt.Fprintf(table, "Orphans in %s:\nKIND\tID\tNAME\tCLUSTER\tDELETABLE\tREASON\n", printable.Text(place.String()))
 		for _, o := range here {
 			cells := []string{o.Kind, o.ID, o.Name, path.Join(o.Namespace, o.Cluster), fmt.Sprint(o.Deletable), o.Reason + "; but " + o.Doubt}
-			_, _ = fmt.Fprintln(table, strings.Join(lists.Map(cells, terminal.Text), "\t"))
+			_, _ = fmt.Fprintln(table, strings.Join(lists.Map(cells, printable.Text), "\t"))
 		}
 	}
 	return table.Flush()

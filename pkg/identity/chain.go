@@ -12,6 +12,9 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
+// longestChain bounds the calls to STS that one cluster can cause.
+const longestChain = 10
+
 // chain is an identity with its source identities.
 type chain struct {
 	// static provides the first credentials. If it is nil, they are the controller's own.
@@ -30,7 +33,11 @@ func (r *Resolver) readChain(ctx context.Context, report *plan.Report, first inf
 			report.Block(AllowedPart, infrav1.InvalidSpecReason, fmt.Sprintf("the sourceIdentityRefs of %s %s go in a circle", first.Kind, first.Name))
 			return c, false
 		}
-		seen = append(seen, *ref)
+		if seen = append(seen, *ref); len(seen) > longestChain {
+			report.Block(AllowedPart, infrav1.InvalidSpecReason,
+				fmt.Sprintf("%s %s leads through more than %d identities: shorten its sourceIdentityRefs", first.Kind, first.Name, longestChain))
+			return c, false
+		}
 		namespaces, source, err := r.readLink(ctx, *ref, &c)
 		allowed := false
 		if err == nil {

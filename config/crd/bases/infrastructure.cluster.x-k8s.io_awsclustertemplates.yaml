@@ -576,8 +576,8 @@ spec:
                         type: string
                       imageLookupFormat:
                         description: |-
-                          imageLookupFormat is a Go template for the AMI name, for machines that name no AMI. It may use .BaseOS and
-                          .K8sVersion.
+                          imageLookupFormat is the AMI name to look for, for machines that name no AMI. It may contain {{.BaseOS}} and
+                          {{.K8sVersion}}.
                         maxLength: 1024
                         type: string
                       imageLookupOrg:

@@ -191,8 +191,9 @@ spec:
                     maxLength: 128
                     type: string
                   imageLookupFormat:
-                    description: imageLookupFormat is a Go template for the AMI name.
-                      The default is the cluster's.
+                    description: imageLookupFormat is the AMI name to look for, which
+                      may contain {{.BaseOS}} and {{.K8sVersion}}. The default is
+                      the cluster's.
                     maxLength: 1024
                     type: string
                   imageLookupOrg:

@@ -325,7 +325,7 @@ spec:
                 type: string
               imageLookupFormat:
                 description: |-
-                  imageLookupFormat is a Go template for the AMI name, which may use .BaseOS and .K8sVersion. The default is the
+                  imageLookupFormat is the AMI name to look for, which may contain {{.BaseOS}} and {{.K8sVersion}}. The default is the
                   cluster's.
                 maxLength: 1024
                 type: string

@@ -25,7 +25,7 @@ type AWSLaunchTemplate struct {
 	// +optional
 	AMI infrav1.AMIReference `json:"ami,omitzero"`
 
-	// imageLookupFormat is a Go template for the AMI name. The default is the cluster's.
+	// imageLookupFormat is the AMI name to look for, which may contain {{.BaseOS}} and {{.K8sVersion}}. The default is the cluster's.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	ImageLookupFormat string `json:"imageLookupFormat,omitempty"`
