@@ -23,6 +23,7 @@ const (
 // ownTags are the keys, besides the owner tag, by which Ballast finds its resources.
 var ownTags = []string{
 	naming.RoleTag, naming.NamespaceTag, naming.LayoutZonesTag, naming.ZoneTag, naming.SubnetTag, naming.LoadBalancerTag, naming.LaunchTag,
+	naming.RecordTag, naming.RecordContinuedTag,
 }
 
 // notInTag matches what load balancers and secret stores refuse in a tag. EC2 takes any character.
