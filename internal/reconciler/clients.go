@@ -24,7 +24,7 @@ func (s Shared) ClientsFor(ctx context.Context, report *plan.Report, awsCluster 
 	if !validation.CheckReadable(report, "AWSCluster", awsCluster.Unreadable) {
 		return nil
 	}
-	ref := ptr.Deref(awsCluster.Spec.IdentityRef, infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName})
+	ref := ptr.Deref(awsCluster.Spec.IdentityRef, validation.DefaultIdentity)
 	return s.Identities.Resolve(ctx, report, ref, awsCluster.Namespace, awsCluster.Spec.Region)
 }
 

@@ -7,6 +7,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/internal/validation"
 )
 
 // IdentityIndex is the cache's index of AWSClusters and role identities by the identities that they name.
@@ -37,7 +38,7 @@ func IdentitiesNamedBy(object client.Object) (refs []infrav1.IdentityReference) 
 	case *infrav1.AWSClusterRoleIdentity:
 		add(object.Spec.SourceIdentityRef)
 	case *infrav1.AWSCluster:
-		add(new(ptr.Deref(object.Spec.IdentityRef, infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName})))
+		add(new(ptr.Deref(object.Spec.IdentityRef, validation.DefaultIdentity)))
 		if named := object.Spec.ControlPlaneDNS; named != nil {
 			add(named.IdentityRef)
 		}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/validation"
 )
 
 // placeOf says, from memory alone, where an object's calls go. Objects that have no AWSCluster share the zero place.
@@ -23,6 +24,6 @@ func (l *Loop) placeOf(ctx context.Context, request ctrl.Request) place {
 	if awsCluster == nil {
 		return place{}
 	}
-	own := infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName}
+	own := validation.DefaultIdentity
 	return place{l.Identities.LastAccount(ptr.Deref(awsCluster.Spec.IdentityRef, own), awsCluster.Spec.Region), awsCluster.Spec.Region}
 }

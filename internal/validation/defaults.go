@@ -13,7 +13,7 @@ func DefaultAWSClusterSpec(spec *infrav1.AWSClusterSpec) {
 	normalizeEnums(spec)
 	normalizeProtocols(spec)
 	if spec.IdentityRef == nil {
-		spec.IdentityRef = new(defaultIdentity)
+		spec.IdentityRef = new(DefaultIdentity)
 	}
 	if !spec.Bastion.DisableIngressRules && len(spec.Bastion.AllowedCIDRBlocks) == 0 {
 		spec.Bastion.AllowedCIDRBlocks = []string{anyIPv4, anyIPv6}
@@ -28,7 +28,8 @@ func DefaultAWSClusterSpec(spec *infrav1.AWSClusterSpec) {
 	}
 }
 
-var defaultIdentity = infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName}
+// DefaultIdentity is the identity of a cluster that names none.
+var DefaultIdentity = infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName}
 
 func defaultNetwork(network *infrav1.NetworkSpec) {
 	vpc := &network.VPC

@@ -31,7 +31,7 @@ var ControllerIdentity = Rules[*infrav1.AWSClusterControllerIdentity]{
 	update: func(stored, incoming *infrav1.AWSClusterControllerIdentity, path location) {
 		// Semantic equality would take an empty list (nobody) for no list (everybody).
 		path.Child("allowedNamespaces").forbiddenIf(!reflect.DeepEqual(stored.Spec, incoming.Spec),
-			"cannot be changed (it is immutable); delete the identity and create it again")
+			"cannot be changed (it is immutable); delete the identity, remove its finalizer if it is in use, and create it again")
 	},
 }
 

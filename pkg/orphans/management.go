@@ -20,6 +20,7 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/naming"
@@ -144,7 +145,7 @@ func (m *managementState) add(object *infrav1.AWSCluster, owner naming.Owner) *l
 	c := &liveCluster{
 		owner:       owner,
 		opaque:      cluster.OwnerName(object) == "" || spec.Region == "" || annotations.IsExternallyManaged(object),
-		credentials: credentials{ptr.Deref(spec.IdentityRef, controllerIdentity), object.Namespace, spec.Region},
+		credentials: credentials{ptr.Deref(spec.IdentityRef, validation.DefaultIdentity), object.Namespace, spec.Region},
 		vpc:         spec.Network.VPC.ID, changing: whyChanging(object), balancers: []string{status.APIServerELB.Name},
 	}
 	m.use(c.vpc)
@@ -223,5 +224,3 @@ func (m *managementState) locateByVPC(vpcs []ec2types.Vpc) {
 		c.vpcIsHere = slices.ContainsFunc(vpcs, func(vpc ec2types.Vpc) bool { return aws.ToString(vpc.VpcId) == c.vpc })
 	}
 }
-
-var controllerIdentity = infrav1.IdentityReference{Kind: infrav1.ControllerIdentityKind, Name: infrav1.ControllerIdentityName}
