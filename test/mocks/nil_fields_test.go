@@ -202,7 +202,7 @@ var _ = Describe("A reply with a nil field causes no panic, and no further delet
 			bastion := instance.Bastion{Owner: owner, Spec: r.spec, Network: r.topology, Group: r.groups[infrav1.SecurityGroupBastion].ID}
 			return planning(bastion, instance.ObserveBastion, planAlone(instance.PlanBastion))
 		}),
-		Entry("in an instance", func(r *resources) planner { return planning(r.machine, instance.Observe, planInstance) }, ".Instances.InstanceId"),
+		Entry("in an instance", func(r *resources) planner { return planning(r.machine, instance.Observe, planInstance) }),
 		Entry("in a launch", func(r *resources) planner {
 			r.machine.Launch, r.machine.Spec.InstanceID = instance.Launch{}, ""
 			r.machine.Spec.Subnet = &infrav1.ResourceReference{Filters: []infrav1.Filter{{Name: "availability-zone", Values: []string{"us-east-1a"}}}}

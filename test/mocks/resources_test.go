@@ -73,7 +73,7 @@ func apply(p plan.Plan) {
 func (r *resources) addMachine() {
 	tags := naming.Tags{"team": "a"}
 	r.machine = instance.Desired{
-		Owner: owner, Name: "web", Tags: owner.Tags("node", "web", tags).With(naming.Tags{naming.LaunchTag: "launch-1"}), AppliedTags: tags,
+		Owner: owner, Name: "web", Tags: owner.Tags("node", "web", tags).With(naming.Tags{naming.LaunchTag: "launch-1", naming.MachineNameTag: "default/web"}), AppliedTags: tags,
 		Launch: instance.Launch{ID: "launch-1", SubnetID: r.topology.Usable(true)[0].ID}, KubernetesVersion: "v1.34.3",
 		VPCID: r.topology.VPCID, Subnets: r.topology.Subnets, RoleGroups: []string{r.groups[infrav1.SecurityGroupNode].ID}, GroupsKnown: true,
 		Spec: &infrav1.AWSMachineSpec{
