@@ -69,11 +69,12 @@ func (r *membershipReconciler) converge(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(cloud.WithUrgency(ctx, cloud.Urgent), r.timeForAWS())
 	defer cancel()
 	desired := membership.Desired{
-		Members: r.launchedMembers(), Launching: r.launchingNames(), Balancers: r.cluster.ServingBalancers(r.awsCluster.Status),
+		Owner: r.cluster.Owner, Members: r.launchedMembers(), Launching: r.launchingNames(), Balancers: r.cluster.ServingBalancers(r.awsCluster.Status),
 		Name: r.cluster.BalancedName(), Listed: r.cluster.ListedGroups(), VPCID: r.cluster.Spec.Network.VPC.ID, Now: r.Clock.Now,
 	}
 	if r.hasEndpoint() && len(desired.Members) > 0 {
 		r.observed = r.convergeEndpoint(ctx, desired)
+		r.forgetRefused(desired)
 	}
 	membership.PlanAhead(r.Applier(ctx, r.awsCluster, nil, r.report), desired, r.observed)
 }
@@ -91,4 +92,14 @@ func (r *membershipReconciler) convergeEndpoint(ctx context.Context, desired mem
 		}
 	}
 	return observed
+}
+
+// forgetRefused takes a machine that names someone else's instance to have none, so it is not counted and need not drain.
+func (r *membershipReconciler) forgetRefused(desired membership.Desired) {
+	for i := range r.members {
+		if m := &r.members[i]; r.observed != nil && !m.drain.Paused && r.observed.Refused(desired, m.Member) {
+			m.InstanceID, m.drain.InstanceEnded = "", true
+			m.Phase = r.decide(*m).Phase
+		}
+	}
 }

@@ -99,6 +99,7 @@ func (r *membershipReconciler) isActiveLive(ctx context.Context, key client.Obje
 func (r *membershipReconciler) classify(m *member, clusterDeleting bool) {
 	deleted := m.machine.DeletionTimestamp
 	m.Name, m.InstanceID = m.machine.Spec.InfrastructureRef.Name, instance.IDOf(m.machine.Spec.ProviderID)
+	m.Machine, m.OtherProvider = m.machine.Name, !reconciler.IsAWS(m.machine.Spec.InfrastructureRef, "AWSMachine")
 	m.drain = drain.Machine{Paused: annotations.HasPaused(m.machine), ClusterDeleting: clusterDeleting}
 	if a := m.awsMachine; a != nil {
 		deleted, m.InstanceID = cmp.Or(deleted, a.DeletionTimestamp), cmp.Or(instance.IDOf(a.Spec.ProviderID), m.InstanceID)

@@ -54,6 +54,8 @@ type poolReconciler struct {
 	awsMachines []infrav1.AWSMachine
 	// machines are by the name of their AWSMachine.
 	machines map[string]*clusterv1.Machine
+	// standalone are the names of the AWSMachines that launch an instance of their own.
+	standalone map[string]bool
 	// originals name the one AWSMachine that represents each instance. Any other with its id is a copy.
 	originals map[string]string
 	desired   autoscaling.Desired

@@ -24,6 +24,7 @@ import (
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/instance"
 	"example.com/ballast/v3/pkg/kube"
+	"example.com/ballast/v3/pkg/machine"
 )
 
 // +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io,resources=awsmachines,verbs=create;delete
@@ -38,7 +39,15 @@ type write func(context.Context) error
 func (r *poolReconciler) readMachines(ctx context.Context) bool {
 	awsMachines, machines := &infrav1.AWSMachineList{}, &clusterv1.MachineList{}
 	inCluster := reconciler.InCluster(client.ObjectKey{Namespace: r.Object.Namespace, Name: r.ClusterName})
-	err := errors.Join(r.Store.List(ctx, awsMachines, inCluster, r.labels()), r.Store.List(ctx, machines, inCluster, r.labels()))
+	err := errors.Join(r.Store.List(ctx, awsMachines, inCluster, r.labels()), r.Store.List(ctx, machines, inCluster))
+	r.standalone = map[string]bool{}
+	machines.Items = slices.DeleteFunc(machines.Items, func(m clusterv1.Machine) bool {
+		if machine.HasBootstrap(&m) {
+			r.standalone[m.Spec.InfrastructureRef.Name] = true
+			return true
+		}
+		return m.Labels[clusterv1.MachinePoolNameLabel] != r.labels()[clusterv1.MachinePoolNameLabel]
+	})
 	r.awsMachines, r.machines, r.originals = r.own(awsMachines.Items), map[string]*clusterv1.Machine{}, map[string]string{}
 	slices.SortStableFunc(r.awsMachines, func(a, b infrav1.AWSMachine) int { return reconciler.CompareClaims(&a, &b) })
 	for _, m := range slices.Backward(r.awsMachines) {
@@ -50,10 +59,12 @@ func (r *poolReconciler) readMachines(ctx context.Context) bool {
 	return r.Succeeded(err)
 }
 
-// own leaves out, for a deleted pool, the AWSMachines of one that has replaced it under the same MachinePool.
+// own leaves out the AWSMachines that only have the pool's label and, for a deleted pool, those of one that has replaced it.
 func (r *poolReconciler) own(awsMachines []infrav1.AWSMachine) []infrav1.AWSMachine {
 	replaced := r.Owner != nil && r.Owner.Spec.Template.Spec.InfrastructureRef.Name != r.Object.Name
-	return slices.DeleteFunc(awsMachines, func(m infrav1.AWSMachine) bool { return replaced && reconciler.PoolOf(&m) != r.Object.Name })
+	return slices.DeleteFunc(awsMachines, func(m infrav1.AWSMachine) bool {
+		return r.standalone[m.Name] || replaced && reconciler.PoolOf(&m) != r.Object.Name
+	})
 }
 
 // labels are those by which Cluster API finds a pool's machines.
