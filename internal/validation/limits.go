@@ -53,7 +53,7 @@ var fieldLimits = map[structField]*limit{
 	fieldOf[infrav1.Bastion]("AllowedCIDRBlocks"):                 sourceLimit,
 	fieldOf[infrav1.Filter]("Values"):                             filterValueLimit,
 	fieldOf[metav1.LabelSelectorRequirement]("Values"):            selectorValueLimit,
-	fieldOf[infrav1.AllowedNamespaces]("List"):           nameListLimit,
+	fieldOf[infrav1.AllowedNamespaces]("List"):                    nameListLimit,
 	fieldOf[expv1.AWSMachinePoolSpec]("ProviderIDList"):           nameListLimit,
 }
 

@@ -37,11 +37,14 @@ type Contents struct {
 	Interfaces []ec2types.NetworkInterface
 	// Instances leaves out those that are terminated.
 	Instances []ec2types.Instance
+
+	// natInterfaces are the ids of the interfaces that the NAT gateways list as theirs.
+	natInterfaces []string
 }
 
 // Read reads a VPC's contents.
 func Read(ctx context.Context, reader cloud.Reader, vpcID string) (c Contents, err error) {
-	for _, read := range []func(context.Context, cloud.Reader, string) error{c.readV2, c.readClassic, c.readEC2} {
+	for _, read := range []func(context.Context, cloud.Reader, string) error{c.readV2, c.readClassic, c.readEC2, c.readNATs} {
 		if err := read(ctx, reader, vpcID); err != nil {
 			return Contents{}, err
 		}
@@ -93,6 +96,16 @@ func (c *Contents) readEC2(ctx context.Context, reader cloud.Reader, vpcID strin
 	return err
 }
 
+func (c *Contents) readNATs(ctx context.Context, reader cloud.Reader, vpcID string) error {
+	gateways, err := reader.NATGateways(ctx, cloud.InVPC(vpcID))
+	for _, gateway := range gateways {
+		for _, address := range gateway.NatGatewayAddresses {
+			c.natInterfaces = append(c.natInterfaces, aws.ToString(address.NetworkInterfaceId))
+		}
+	}
+	return err
+}
+
 // Users lists the users. Of security groups, only those of other clusters than the VPC's owner count.
 func (c Contents) Users(owner naming.Owner) (users Users) {
 	instances := map[string]User{}
@@ -113,7 +126,8 @@ func (c Contents) Users(owner naming.Owner) (users Users) {
 	for _, eni := range c.Interfaces {
 		user := User{ID: aws.ToString(eni.NetworkInterfaceId), Name: cloud.DescribeInterface(eni), cluster: clusterOf(cloud.FromEC2Tags(eni.TagSet))}
 		switch {
-		case cloud.IsNATInterface(eni), slices.ContainsFunc(c.Balancers, func(b Balancer) bool { return b.Has(eni) }):
+		case cloud.IsNATInterface(eni), slices.Contains(c.natInterfaces, user.ID),
+			slices.ContainsFunc(c.Balancers, func(b Balancer) bool { return b.Has(eni) }):
 			continue
 		case eni.Attachment != nil && instances[aws.ToString(eni.Attachment.InstanceId)].Name != "":
 			user = instances[*eni.Attachment.InstanceId] // perhaps in a further subnet

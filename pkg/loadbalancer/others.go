@@ -12,15 +12,15 @@ import (
 // serviceTag is on what the cloud controller manager made for a Service.
 const serviceTag = "kubernetes.io/service-name"
 
-// otherOwner describes the cluster or the Service whose load balancer or target group has these tags.
+// otherOwner describes the other cluster, or its Service, whose load balancer or target group has these tags.
 func (d Desired) otherOwner(tags naming.Tags) (description string, found bool) {
 	if other, found := d.Owner.Other(tags); found || d.Owner.Owns(tags) {
 		return other, found
 	}
-	if cluster, found := tags[vpcusers.BalancerControllerTag]; found {
+	if cluster, found := tags[vpcusers.BalancerControllerTag]; found && cluster != d.Owner.Cluster {
 		return "the AWS Load Balancer Controller of cluster " + cluster, true
 	}
-	if service, found := tags[serviceTag]; found {
+	if service, found := tags[serviceTag]; found && tags[d.Owner.CloudProviderTag()] == "" {
 		return "the Service " + service, true
 	}
 	return "", false
