@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the random histories and then the whole sweep, each split over the cores.
-# Usage: soak.sh <test binary> <histories> [seed]
+# Usage: [SWEEP=no] soak.sh <test binary> <histories> [seed]
 set -euo pipefail
 
 binary=$1 histories=$2 seed=${3:-$(date +%s)}
@@ -27,9 +27,11 @@ for ((i = 0; i < workers && i < histories; i++)); do
 done
 finish
 
-echo "The whole sweep on $workers cores"
-for ((i = 0; i < workers; i++)); do
-	start -ginkgo.focus=sweep -sweep.every="$workers" -sweep.first=$i
-done
-finish
+if [[ ${SWEEP:-yes} != no ]]; then
+	echo "The whole sweep on $workers cores"
+	for ((i = 0; i < workers; i++)); do
+		start -ginkgo.focus=sweep -sweep.every="$workers" -sweep.first=$i
+	done
+	finish
+fi
 echo "All passed"

@@ -15,6 +15,9 @@ import (
 // foreignTag is a tag that someone else puts on a cluster's resources.
 const foreignTag = "someone-elses"
 
+// located is a resource's id or name, with its account.
+type located struct{ account, id string }
+
 // watch has what the invariants are checked against. None of it rests on Ballast's own tags.
 type watch struct {
 	// foreign has others' resources as they left them.
@@ -24,7 +27,7 @@ type watch struct {
 	// tagged are the resources that have foreignTag.
 	tagged []string
 	// makers says for which cluster each resource was made.
-	makers map[string]client.ObjectKey
+	makers map[located]client.ObjectKey
 	// served are the healthy targets of the cluster that is being worked on, as of the last write.
 	served []string
 	// reachable says that its endpoint then led somewhere.
@@ -35,7 +38,7 @@ type watch struct {
 }
 
 func newWatch() watch {
-	return watch{foreign: map[string]fakeaws.Resource{}, makers: map[string]client.ObjectKey{}, published: map[*cluster]string{}}
+	return watch{foreign: map[string]fakeaws.Resource{}, makers: map[located]client.ObjectKey{}, published: map[*cluster]string{}}
 }
 
 // asOtherOwner marks all that is made meanwhile as foreign.
@@ -54,8 +57,11 @@ func (r *run) asOtherOwner(build func()) {
 
 func (r *run) beforeReconcile() {
 	r.served, r.reachable, r.wrote = nil, false, false
-	if c := r.cluster(r.working.cluster); c != nil && !c.deleting {
+	if c := r.cluster(r.working.cluster); c.mustServe() {
 		r.served = r.checkEndpoint(c)
+	}
+	if r.slips != nil {
+		r.slips.beforeReconcile()
 	}
 }
 
@@ -86,17 +92,12 @@ func (r *run) checkEndpoint(c *cluster) []string {
 // checkWrite runs after each of the manager's writes to AWS.
 func (r *run) checkWrite(call fakeaws.Call) {
 	r.wrote = true
-	for _, id := range call.Resources {
-		if _, foreign := r.foreign[id]; foreign || strings.HasPrefix(id, "ami-") || strings.HasPrefix(id, "Z") { // an image, a hosted zone
-			continue
-		}
-		if maker, known := r.makers[id]; known && maker != r.working.cluster && !takesFreeName(call, id) {
-			r.failf("%s for %s names %s, which is %s's", call.Action, r.working.cluster, id, maker)
-		}
-		r.makers[id] = r.working.cluster
+	if r.slips != nil {
+		r.slips.checkWrite(call)
 	}
+	r.checkMakers(call)
 	c := r.cluster(r.working.cluster)
-	if c == nil || c.deleting {
+	if !c.mustServe() {
 		return
 	}
 	r.checkDrained(c, call)
@@ -104,6 +105,26 @@ func (r *run) checkWrite(call fakeaws.Call) {
 	r.served = r.checkEndpoint(c)
 	if len(r.served) == 0 && slices.ContainsFunc(before, func(id string) bool { return !r.isOverdue(c, id) }) {
 		r.failf("%s took the last healthy target, %s, from the endpoint of %s", call.Action, before, c.key)
+	}
+}
+
+// checkMakers asserts that a write names no resource of another cluster's, and records who made the new ones.
+func (r *run) checkMakers(call fakeaws.Call) {
+	for _, id := range call.Resources {
+		if _, foreign := r.foreign[id]; foreign || strings.HasPrefix(id, "ami-") || strings.HasPrefix(id, "Z") { // an image, a hosted zone
+			continue
+		}
+		at := located{call.Account, id}
+		switch maker, known := r.makers[at]; {
+		case !known || takesFreeName(call, id):
+			if r.tookEffect(call) {
+				r.makers[at] = r.working.cluster
+			}
+		case maker != r.working.cluster && (r.slips == nil || !r.slips.isByDesign(call, id)):
+			r.failf("%s for %s names %s, which is %s's", call.Action, r.working.cluster, id, maker)
+		case call.Action == "DeleteBucket" && r.tookEffect(call): // its name is free again
+			delete(r.makers, at)
+		}
 	}
 }
 

@@ -42,7 +42,9 @@ func (r *run) describe() (lines []string) {
 			if key == naming.LaunchTag { // it comes of a UID
 				value = "set"
 			}
-			if key != foreignTag && (key != naming.NameTag || resource.Kind != "sg") {
+			if owner, _ := naming.OwnerOf(resource.Tags); strings.HasPrefix(key, naming.RecordTag) { // whichever group came first has it
+				lines = append(lines, fmt.Sprint(owner, " ", key, " ", value))
+			} else if key != foreignTag && (key != naming.NameTag || resource.Kind != "sg") {
 				facts = append(facts, "tag "+key+" "+value)
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 	route53types "github.com/aws/aws-sdk-go-v2/service/route53/types"
-	"pgregory.net/rapid"
 
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/naming"
@@ -20,10 +19,10 @@ import (
 func on(kinds string, do func(h *history, c *cluster, r fakeaws.Resource)) event {
 	return func(h *history, c *cluster) {
 		found := slices.DeleteFunc(h.AWS.Resources(), func(r fakeaws.Resource) bool {
-			return h.makers[r.ID] != c.key || !slices.Contains(strings.Fields(kinds), r.Kind)
+			return h.makers[located{fakeaws.DefaultAccount, r.ID}] != c.key || !slices.Contains(strings.Fields(kinds), r.Kind)
 		})
 		if len(found) > 0 {
-			r := found[rapid.IntRange(0, len(found)-1).Draw(h.t, "resource")]
+			r := pickOne(h, "resource", found)
 			h.note("on %s %s", label(r), r.ID)
 			do(h, c, r)
 		}

@@ -22,7 +22,12 @@ func pick[T any](h *history, label string, choices ...T) T {
 	return rapid.SampledFrom(choices).Draw(h.t, label)
 }
 
-func pickKey(h *history, label string, events map[string]event) string {
+// pickOne draws an index, since rapid would print the whole choice.
+func pickOne[T any](h *history, label string, choices []T) T {
+	return choices[rapid.IntRange(0, len(choices)-1).Draw(h.t, label)]
+}
+
+func pickKey[T any](h *history, label string, events map[string]T) string {
 	return pick(h, label, slices.Sorted(maps.Keys(events))...)
 }
 
@@ -137,20 +142,12 @@ var faults = map[string]event{
 	},
 	"a cache is stale": func(h *history, _ *cluster) {
 		kinds := []client.Object{&infrav1.AWSCluster{}, &infrav1.AWSMachine{}, &clusterv1.Machine{}, &clusterv1.Cluster{}, &expv1.AWSMachinePool{}}
-		h.Cache.Stall(kinds[rapid.IntRange(0, len(kinds)-1).Draw(h.t, "kind")])
+		h.Cache.Stall(pickOne(h, "kind", kinds))
 		h.staleUntil = h.Clock.Now().Add(pick(h, "for", 3*time.Second, 30*time.Second))
 	},
 	"status is lost": func(h *history, c *cluster) {
-		if h.Refresh(c.aws) {
-			h.EditStatus(c.aws, func() { c.aws.Status = infrav1.AWSClusterStatus{} })
-		}
-		for _, m := range slices.Concat(c.machines, c.leaving) {
-			if h.Refresh(m.AWS) {
-				h.EditStatus(m.AWS, func() { m.AWS.Status = infrav1.AWSMachineStatus{} })
-			}
-		}
-		if c.pool != nil && h.Refresh(c.pool.AWS) {
-			h.EditStatus(c.pool.AWS, func() { c.pool.AWS.Status = expv1.AWSMachinePoolStatus{} })
+		for _, object := range inCluster(c, h.infrastructure()) {
+			h.dropStatus(object)
 		}
 		if pick(h, "with a restart", true, false) {
 			h.restart()

@@ -5,6 +5,7 @@ import (
 	"log"
 	"reflect"
 	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	"pgregory.net/rapid"
@@ -30,7 +31,7 @@ type history struct {
 	evictions map[*cluster][]func()
 }
 
-var _ = Describe("Random histories of clusters in one account", func() {
+var _ = Describe("Random histories of clusters", func() {
 	It("harm nothing, and converge once the faults stop", func() {
 		log.Printf("%s histories from -rapid.seed=%s", flag.Lookup("rapid.checks").Value, flag.Lookup("rapid.seed").Value)
 		done, failed := 0, false
@@ -40,9 +41,11 @@ var _ = Describe("Random histories of clusters in one account", func() {
 				t.Fatal(message)
 			})}
 			defer h.AWS.Close()
-			h.begin()
-			t.Repeat(h.actions())
-			h.calm()
+			if h.begin(); pick(h, "with slips", false, true) {
+				h.goWithSlips()
+			} else {
+				h.goWithoutSlips()
+			}
 			if done++; !failed {
 				showProgress("histories", done)
 			}
@@ -72,12 +75,29 @@ func (h *history) begin() {
 	h.AWS.SetQuirks(quirks)
 	h.AWS.SetPageSize(pick(h, "page size", 0, 0, 0, 5))
 	h.shared, h.lent = h.prepare()
+}
+
+func (h *history) goWithoutSlips() {
 	h.create(names[0])
 	h.create(names[1])
 	h.advance(pick(h, "steps", 0, 20, maxReconciles))
+	h.t.Repeat(h.actions(map[string]map[string]event{
+		"edit": edits, "life": lifeEvents, "pool": poolEvents, "drift": drifts, "foreign": foreignEvents, "fault": faults, "another fault": faults,
+	}, func(family string, do event, c *cluster) {
+		if !c.deleting || strings.HasSuffix(family, "fault") {
+			do(h, c)
+		} else {
+			h.recreate(c)
+		}
+	}))
+	h.calm()
 }
 
 func (h *history) create(key client.ObjectKey) {
+	h.addMachine(h.addCluster(key, h.drawSpec(key)), true)
+}
+
+func (h *history) drawSpec(key client.ObjectKey) infrav1.AWSClusterSpec {
 	spec := h.shared.Spec()
 	if zones := pick(h, "zones of its own VPC", int32(0), 1, 1, 2); zones > 0 {
 		spec.Network = infrav1.NetworkSpec{VPC: infrav1.VPCSpec{AvailabilityZoneUsageLimit: &zones}}
@@ -88,32 +108,24 @@ func (h *history) create(key client.ObjectKey) {
 			spec.ControlPlaneLoadBalancer.LoadBalancerType = infrav1.LoadBalancerTypeDisabled
 		}
 	}
-	h.addMachine(h.addCluster(key, spec), true)
+	if h.slips != nil {
+		h.slips.completeSpec(key, &spec)
+	}
+	return spec
 }
 
 // actions follows each event with some of the manager's work, often too little to finish it.
-func (h *history) actions() map[string]func(*rapid.T) {
+func (h *history) actions(families map[string]map[string]event, happen func(family string, do event, c *cluster)) map[string]func(*rapid.T) {
 	actions := map[string]func(*rapid.T){}
-	add := func(family string, events map[string]event) {
+	for family, events := range families {
 		actions[family] = func(*rapid.T) {
-			name, c := pickKey(h, family, events), h.clusters[rapid.IntRange(0, len(h.clusters)-1).Draw(h.t, "cluster")]
+			name, c := pickKey(h, family, events), pickOne(h, "cluster", h.clusters)
 			h.note("%s: %s %s", c.key, family, name)
-			if !c.deleting || family == "fault" {
-				events[name](h, c)
-			} else {
-				h.recreate(c)
-			}
+			happen(family, events[name], c)
 			h.order = rapid.IntRange(0, 5).Draw(h.t, "order")
 			h.advance(pick(h, "steps", 0, 1, 3, 8, 25))
 		}
 	}
-	add("edit", edits)
-	add("life", lifeEvents)
-	add("pool", poolEvents)
-	add("drift", drifts)
-	add("foreign", foreignEvents)
-	add("fault", faults)
-	actions["another fault"] = actions["fault"]
 	return actions
 }
 
@@ -138,6 +150,7 @@ func (h *history) calm() {
 	h.traps = nil
 	h.evictFromDeleted()
 	h.settleAfterChecks()
+	h.evictFromLeftovers()
 	h.expectState(withUnprunedRules(h.cleanState(), h.describe()))
 	h.expectQuiet()
 
@@ -158,6 +171,16 @@ func (h *history) evictFromDeleted() {
 	}
 	for _, c := range blocked {
 		h.evict(c)
+	}
+}
+
+// evictFromLeftovers removes what others have put behind a NAT gateway that has left the spec, and is kept for them.
+func (h *history) evictFromLeftovers() {
+	for _, c := range h.clusters {
+		if !c.deleting && strings.HasPrefix(h.Condition(c.aws, infrav1.LeftoversRemovedCondition), "False "+infrav1.InUseReason) {
+			h.evict(c)
+			h.settleAfterChecks()
+		}
 	}
 }
 

@@ -59,6 +59,9 @@ func (r *run) reach(p point) {
 		if t.times == 0 || t.writesOnly && !p.write || !strings.Contains(p.name, t.containing) {
 			continue
 		}
+		if t.fault == crashAfter && p.name == "sts AssumeRole" {
+			continue // the SDK makes that call on a goroutine of its own, where a panic would end the test
+		}
 		if t.skip--; t.skip < 0 {
 			t.times--
 			r.current = t.fault
@@ -76,6 +79,11 @@ func (r *run) beforeCall(call fakeaws.Call) *fakeaws.Fault {
 		r.retries = 2
 	}
 	return awsFaults[r.current]
+}
+
+// tookEffect reports that the call which has just been answered did its work, though its reply may be lost.
+func (r *run) tookEffect(call fakeaws.Call) bool {
+	return call.ErrorCode == "" || r.current == loseReply || r.current == loseReplies
 }
 
 func (r *run) beforeWrite(write string) error {

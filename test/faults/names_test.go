@@ -22,7 +22,11 @@ const (
 )
 
 func (r *run) nameFor(key client.ObjectKey, label string) *infrav1.ControlPlaneDNS {
-	return &infrav1.ControlPlaneDNS{HostedZoneID: r.zone, Name: strings.Join([]string{label, key.Name, key.Namespace, zoneName}, ".")}
+	name := &infrav1.ControlPlaneDNS{HostedZoneID: r.zone, Name: strings.Join([]string{label, key.Name, key.Namespace, zoneName}, ".")}
+	if r.slips != nil && r.slips.tenants[key.Namespace].account == otherAccount {
+		name.IdentityRef = new(controllerIdentity) // which leads to the zone's account
+	}
+	return name
 }
 
 func hasBalancer(spec *infrav1.AWSClusterSpec) bool {

@@ -157,7 +157,7 @@ func withoutChance(resource fakeaws.Resource) fakeaws.Resource {
 
 var subnetID = regexp.MustCompile(`subnet-\w+`)
 
-// takesFreeName is true of a new group's name, which a namesake's group may once have had.
+// takesFreeName is true of a new group's or secret's name, which another cluster may once have had. AWS refuses one that is in use.
 func takesFreeName(call fakeaws.Call, id string) bool {
-	return call.Action == "CreateAutoScalingGroup" && strings.HasSuffix(id, "-workers")
+	return call.Action == "CreateSecret" || call.Action == "CreateAutoScalingGroup" && strings.HasSuffix(id, "-workers")
 }

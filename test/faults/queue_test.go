@@ -115,7 +115,9 @@ func (r *run) reconcile(t task) {
 		} else if cause != nil {
 			panic(cause)
 		}
-		r.checkForeign()
+		if r.checkForeign(); r.slips != nil {
+			r.slips.afterReconcile()
+		}
 	}()
 	result, err := r.loopOf(t).Reconcile(logr.NewContext(ctx, logr.Discard()), ctrl.Request{NamespacedName: t.key})
 	if !r.Manager.Injected(err) {
@@ -131,7 +133,7 @@ func (r *run) reconcile(t task) {
 func (r *run) joinNodes() (joined bool) {
 	for _, c := range r.clusters {
 		for _, m := range c.machines {
-			if !m.Core.Status.NodeRef.IsDefined() && r.Refresh(m.AWS) && m.AWS.Status.Ready {
+			if !m.Core.Status.NodeRef.IsDefined() && r.Refresh(m.AWS) && m.AWS.Status.Ready && r.Refresh(m.Core) {
 				r.Join(m)
 				joined = true
 			}

@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/lists"
+	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/world"
 )
@@ -32,6 +34,8 @@ type run struct {
 	queue
 	injector
 	watch
+	// slips is set in a history in which users slip.
+	slips *slips
 
 	// fail ends the test.
 	fail     func(message string)
@@ -54,7 +58,12 @@ type cluster struct {
 	leaving  []world.Machine
 	pool     *pool
 	deleting bool
+	// mistyped says that a slip has changed what its objects ask for, and incomplete that one has deleted some of them.
+	mistyped, incomplete bool
 }
+
+// mustServe is true of a cluster whose user has done nothing to lose its endpoint.
+func (c *cluster) mustServe() bool { return c != nil && !c.deleting && !c.mistyped && !c.incomplete }
 
 func newRun(fail func(string)) *run {
 	r := &run{World: world.Open(), fail: fail, watch: newWatch(), named: map[client.ObjectKey]int{}}
@@ -84,27 +93,18 @@ func (r *run) failf(format string, args ...any) {
 
 func (r *run) troubles() string {
 	var text strings.Builder
-	add := func(object client.Object, conditions []metav1.Condition) {
-		for _, c := range conditions {
-			if c.Status != metav1.ConditionTrue && c.Type != clusterv1.PausedCondition {
-				fmt.Fprintf(&text, "%s %s: %s: %s\n", client.ObjectKeyFromObject(object), c.Type, c.Reason, c.Message)
-			}
-		}
-	}
-	for _, c := range r.clusters {
-		if r.Refresh(c.aws) {
-			add(c.aws, c.aws.Status.Conditions)
-		}
-		if c.pool != nil && r.Refresh(c.pool.AWS) {
-			add(c.pool.AWS, c.pool.AWS.Status.Conditions)
-		}
-		for _, m := range slices.Concat(c.machines, c.leaving) {
-			if r.Refresh(m.AWS) {
-				add(m.AWS, m.AWS.Status.Conditions)
-			}
+	for _, object := range r.infrastructure() {
+		for _, c := range troublesOf(object) {
+			fmt.Fprintf(&text, "%s %s: %s: %s\n", nameOf(object), c.Type, c.Reason, c.Message)
 		}
 	}
 	return text.String()
+}
+
+func troublesOf(object kube.Object) []metav1.Condition {
+	return lists.Filter(object.GetConditions(), func(c metav1.Condition) bool {
+		return c.Status != metav1.ConditionTrue && c.Type != clusterv1.PausedCondition
+	})
 }
 
 func (r *run) cluster(key client.ObjectKey) *cluster {
@@ -127,7 +127,11 @@ func (r *run) deleteCluster(c *cluster) {
 }
 
 func (r *run) editSpec(c *cluster, change func(*infrav1.AWSClusterSpec)) {
-	r.Edit(c.aws, func() { change(&c.aws.Spec) })
+	if r.slips != nil {
+		r.submit(c.aws, func() { change(&c.aws.Spec) })
+	} else {
+		r.Edit(c.aws, func() { change(&c.aws.Spec) })
+	}
 }
 
 func (r *run) addMachine(c *cluster, controlPlane bool) {

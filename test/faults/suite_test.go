@@ -22,7 +22,7 @@ var (
 // TestMain sets rapid's defaults to the share that CI runs. The command line outweighs them.
 func TestMain(m *testing.M) {
 	if err := errors.Join(
-		flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "60"), flag.Set("rapid.steps", "16"),
+		flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "160"), flag.Set("rapid.steps", "16"),
 		flag.Set("rapid.nofailfile", "true"), flag.Set("rapid.shrinktime", "20s"),
 	); err != nil {
 		log.Fatal(err)

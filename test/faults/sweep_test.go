@@ -28,8 +28,8 @@ var kindOfID = regexp.MustCompile(`^[a-z]+-|:(loadbalancer|targetgroup|listener)
 // everMade counts the resources of each kind that have existed, however briefly.
 func (r *run) everMade() map[string]int {
 	counts := map[string]int{}
-	for id := range r.makers {
-		counts[kindOfID.FindString(id)]++
+	for made := range r.makers {
+		counts[kindOfID.FindString(made.id)]++
 	}
 	return counts
 }

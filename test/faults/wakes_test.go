@@ -14,11 +14,15 @@ import (
 
 // onChange queues what the controllers' own watches ask for, and tells Cluster API of what it would react to.
 func (r *run) onChange(change world.Change) {
-	r.track(change)
+	if r.track(change); r.slips != nil && change.Is != nil {
+		r.slips.backUp(change.Is)
+	}
 	for _, wake := range r.WakesFor(change) {
 		t := task{loop: slices.Index(r.Loops(), wake.Loop), key: wake.Key, cluster: reconciler.ClusterKeyOf(change.Object())}
 		if i := slices.IndexFunc(r.known, func(known task) bool { return known.loop == t.loop && known.key == t.key }); i >= 0 {
 			t = r.known[i] // an identity belongs to no cluster
+		} else if wake.Loop == r.Membership {
+			t.cluster = wake.Key // it still works for a Cluster that was removed by force
 		}
 		r.wake(t)
 	}

@@ -87,7 +87,9 @@ func (w *World) playPool(pool *clusterv1.MachinePool) (acted bool) {
 			ObjectMeta: metav1.ObjectMeta{Namespace: pool.Namespace, Name: awsMachine.Name, Labels: awsMachine.Labels, Finalizers: []string{clusterv1.MachineFinalizer}},
 			Spec:       clusterv1.MachineSpec{ClusterName: pool.Spec.ClusterName, ProviderID: awsMachine.Spec.ProviderID, InfrastructureRef: reference("AWSMachine", awsMachine.Name)},
 		}
-		w.Create(machine)
+		if !w.Refresh(machine) { // it outlives an AWSMachine that was removed by force
+			w.Create(machine)
+		}
 		w.Edit(awsMachine, func() {
 			awsMachine.OwnerReferences = append(awsMachine.OwnerReferences, ownedBy(machine, "Machine", "").OwnerReferences...)
 		})
