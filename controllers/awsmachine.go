@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
@@ -142,13 +143,23 @@ func (r *machineReconciler) waitForDrain(context.Context) bool {
 	return mayGo
 }
 
+// clusterNeverBuilt reports that there never was a place to launch in, so an id in the spec was typed.
+func (r *machineReconciler) clusterNeverBuilt() bool {
+	return r.Cluster != nil && !ptr.Deref(r.Cluster.Status.Initialization.InfrastructureProvisioned, false) &&
+		!annotations.IsExternallyManaged(r.AWSCluster) && reconciler.NeverBuilt(r.AWSCluster) &&
+		!annotation.Launch.Has(r.Object) && r.Object.Status.InstanceState == ""
+}
+
 func (r *machineReconciler) tearDown(ctx context.Context) bool {
 	validation.NoteLeftBehind(r.Report, validation.MachineUses(&r.Object.Spec))
 	if r.AWSCluster == nil && !r.mayHaveStarted() {
 		return true
 	}
-	if !r.RequireAWSCluster(instance.Part, "terminate the instance") || !r.Connect(ctx) {
+	if !r.RequireAWSCluster(instance.Part, "terminate the instance") {
 		return false
+	}
+	if !r.Connect(ctx) {
+		return r.clusterNeverBuilt()
 	}
 	last, done := machine.TearDown(ctx, r.AWS.Applier, r.AWS.Reader, r.desire())
 	if last != nil {
