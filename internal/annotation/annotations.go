@@ -27,7 +27,7 @@ var (
 	DNSNames = inJSON(naming.Prefix+"-dns-names", func(names []dns.Place) bool { return len(names) == 0 })
 )
 
-// UsedByNamespaces, on an identity, lists the namespaces whose AWSClusters use it and were allowed to.
+// UsedByNamespaces lists the namespaces whose AWSClusters use an identity and were allowed to.
 var UsedByNamespaces = list(naming.Prefix+"-used-by-namespaces", ',')
 
 // Annotations of an AWSMachine. The last two are in CAPA's format, so that either can take over from the other.

@@ -7,10 +7,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
@@ -18,7 +18,10 @@ import (
 
 // Rules are what admission does with one kind. T is a pointer to the kind's type. Each function is given the
 // location of the object's spec.
-type Rules[T client.Object] struct {
+type Rules[T interface {
+	metav1.Object
+	runtime.Object
+}] struct {
 	// mutate is nil for a kind that has no mutating webhook. Its stored object is nil on create.
 	mutate func(stored, incoming T, path location)
 	create func(object T, path location)

@@ -22,8 +22,8 @@ const (
 	createDrainHook = "LifecycleHookReady: create lifecycle hook ballast-drain: autoscaling:EC2_INSTANCE_TERMINATING, 900 s, then CONTINUE"
 )
 
-func deleteHook(name string) {
-	account.Must(clients.AutoScaling.DeleteLifecycleHook(ctx, &asg.DeleteLifecycleHookInput{AutoScalingGroupName: new("web"), LifecycleHookName: &name}))
+func deleteDrainHook() {
+	account.Must(clients.AutoScaling.DeleteLifecycleHook(ctx, &asg.DeleteLifecycleHookInput{AutoScalingGroupName: new("web"), LifecycleHookName: new(expv1.DrainHookName)}))
 }
 
 var _ = Describe("The group of a pool that runs", func() {
@@ -39,9 +39,9 @@ var _ = Describe("The group of a pool that runs", func() {
 			"InstancesReady noted, Mismatch: the MachinePool asks for 9 replicas, and the group has 4: widen spec.minSize or spec.maxSize"),
 		Entry("new bounds and no capacity under an autoscaler", func() { desired.Autoscaled, desired.Spec.MinSize, desired.Spec.MaxSize = true, 5, 10 },
 			updateGroup+"minimum 5, maximum 10"),
-		Entry("no scale-in before nodes can be drained", func() { deleteHook(expv1.DrainHookName); desired.Replicas = 1 },
+		Entry("no scale-in before nodes can be drained", func() { deleteDrainHook(); desired.Replicas = 1 },
 			createDrainHook, "ASGReady dependent, Waiting: waiting for the lifecycle hook that drains nodes, before the group shrinks"),
-		Entry("a scale-out without that wait", func() { deleteHook(expv1.DrainHookName); desired.Replicas = 3 }, createDrainHook, updateGroup+"capacity 3"),
+		Entry("a scale-out without that wait", func() { deleteDrainHook(); desired.Replicas = 3 }, createDrainHook, updateGroup+"capacity 3"),
 		Entry("a scale-in that starts with the marked instance", func() {
 			desired.Replicas, desired.Machines = 1, map[string]autoscaling.Machine{second: {Unwanted: true}}
 		}, "ASGReady: delete instance i-second: its Machine is marked to go first", updateGroup+"capacity 1"),
@@ -96,7 +96,7 @@ var _ = Describe("The group of a pool that runs", func() {
 	}
 	DescribeTable("gets for its hooks", plans,
 		Entry("ours before the user's, each once", func() {
-			deleteHook(expv1.DrainHookName)
+			deleteDrainHook()
 			desired.Spec.LifecycleHooks = []expv1.LifecycleHook{warm, warm}
 		},
 			createDrainHook, "LifecycleHookReady: create"+putWarm),

@@ -94,7 +94,7 @@ var _ = Describe("The launch template of a pool that runs", func() {
 			changeType("m5.xlarge")
 			desired.Spec.RefreshPreferences = &expv1.RefreshPreferences{MaxHealthyPercentage: new(int32(200))}
 		}, refresh),
-		Entry("no refresh before nodes can be drained", func() { changeType("m5.xlarge"); deleteHook(expv1.DrainHookName) },
+		Entry("no refresh before nodes can be drained", func() { changeType("m5.xlarge"); deleteDrainHook() },
 			createDrainHook, refresh+" (needs the lifecycle hook that drains nodes)"),
 		Entry("no refresh while that process is suspended", func() {
 			desired.Spec.SuspendProcesses = &expv1.SuspendProcesses{Processes: &expv1.Processes{InstanceRefresh: new(true)}}

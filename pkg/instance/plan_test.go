@@ -23,8 +23,9 @@ func byTag(key string) infrav1.ResourceReference {
 	return infrav1.ResourceReference{Filters: []infrav1.Filter{{Name: "tag-key", Values: []string{key}}}}
 }
 
-// askForTag adds a tag of the user's, on record as the machine controller has it before any write.
-func askForTag(key, value string) {
+// askForTeamTag adds a tag of the user's, on record as the machine controller has it before any write.
+func askForTeamTag(value string) {
+	const key = "team"
 	desired.Tags[key], desired.AppliedTags = value, desired.AppliedTags.With(naming.Tags{key: value})
 }
 
@@ -92,17 +93,17 @@ var _ = Describe("Plan", func() {
 	)
 
 	DescribeTable("for an instance's tags plans", plans,
-		Entry("a new tag", func() { launch(); askForTag("team", "a") }, "TagsReady: update instance web: set tags team"),
-		Entry("a new value", func() { askForTag("team", "a"); launch(); askForTag("team", "b") }, "TagsReady: update instance web: set tags team"),
-		Entry("the removal of a tag that we set", func() { askForTag("team", "a"); launch(); delete(desired.Tags, "team") },
+		Entry("a new tag", func() { launch(); askForTeamTag("a") }, "TagsReady: update instance web: set tags team"),
+		Entry("a new value", func() { askForTeamTag("a"); launch(); askForTeamTag("b") }, "TagsReady: update instance web: set tags team"),
+		Entry("the removal of a tag that we set", func() { askForTeamTag("a"); launch(); delete(desired.Tags, "team") },
 			"TagsReady: update instance web: remove tags team"),
 		Entry("nothing about someone else's tag", func() { aws.Tag(naming.Tags{"backup": "daily"}, launch()) }),
 		Entry("the tags of the volume and the interface when only the instance has them", func() {
 			aws.Tag(naming.Tags{"team": "a"}, launch())
-			askForTag("team", "a")
+			askForTeamTag("a")
 		}, "TagsReady: update volume or interface vol-web: set tags team", "TagsReady: update volume or interface eni-web: set tags team"),
 		Entry("the rest when the volumes' tags cannot be read", func() {
-			askForTag("team", "a")
+			askForTeamTag("a")
 			launch()
 			desired.Spec.AdditionalSecurityGroups = []infrav1.ResourceReference{{ID: groups["sg-extra"]}}
 			aws.Fake.Inject(fakeaws.Fault{Action: "DescribeTags", Code: "UnauthorizedOperation"})

@@ -134,7 +134,7 @@ var _ = Describe("Commit", func() {
 	})
 
 	It("gives up after three conflicts", func() {
-		beforeStatusWrite = func() error {
+		beforeStatusWrite = func() error { //nolint:unparam // the hook's type has the result
 			editStatus(func(m *machine) { m.Status.FailureMessage += "x" })
 			return nil
 		}

@@ -24,7 +24,7 @@ var _ = Describe("A large manifest", func() {
 	DescribeTable("is read entry by entry, with its lines", func(text string, line int) {
 		objects, err := manifest.Parse("c.yaml", []byte(text))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(len(objects)).To(Equal(3))
+		Expect(objects).To(HaveLen(3))
 		Expect(objects[2].Compact([][]string{{"apiVersion"}, {"kind"}}).Decode()).Error().To(MatchError(HavePrefix("c.yaml:%d: unknown field spec.regoin", line)))
 	},
 		Entry("as kubectl prints YAML", "# a\n---\napiVersion: v1\nitems:\n"+entries("")+"kind: List\nmetadata:\n  resourceVersion: \"\"\n", 21),

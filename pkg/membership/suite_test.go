@@ -67,7 +67,7 @@ func members(phase membership.Phase, ids ...string) *membership.Member {
 
 func serving(ids ...string) *membership.Member { return members(membership.Serving, ids...) }
 func leaving(ids ...string) *membership.Member { return members(membership.Leaving, ids...) }
-func gone(ids ...string) *membership.Member    { return members(membership.Gone, ids...) }
+func gone(ids ...string)                       { members(membership.Gone, ids...) }
 
 func newApplier() *plan.Applier {
 	return &plan.Applier{Clients: clients, Ledger: plan.NewLedger(aws.Clock, plan.DefaultReadLag), Report: &plan.Report{}, Applied: func(plan.Change) {}}
