@@ -25,7 +25,7 @@ type Mode struct {
 type modeKind int
 
 const (
-	apply modeKind = iota
+	_ modeKind = iota // the zero value applies changes
 	// repairDrift applies changes that a periodic check found, and no edit in Kubernetes asked for.
 	repairDrift
 	// periodicCheck reads the cache and the shared view of AWS, and writes to neither Kubernetes nor AWS.
