@@ -49,20 +49,20 @@ var _ = Describe("The addresses of a DNS name", func() {
 		Expect(aws.Fake.PutRecord(desired.Name.ZoneID, set)).To(Succeed())
 	}
 	// converge reconciles once, and stores the withdrawals as the controller does.
-	converge := func() *plan.Report {
+	converge := func() (*membership.Observed, *plan.Report) { //nolint:unparam // a nested spec uses both
 		GinkgoHelper()
 		observed, applier := observe(), newApplier()
 		Expect(membership.ConvergeName(ctx, applier, clients.Fresh(), clients.Fresh(), desired, observed)).To(BeTrue())
 		for i, m := range desired.Members {
 			desired.Members[i].Withdrawal = observed.WithdrawalOf(m.InstanceID)
 		}
-		return applier.Report
+		return observed, applier.Report
 	}
 
 	DescribeTable("become", func(arrange func(), want string, blockers ...string) {
 		arrange()
 		aws.Fake.ResetCalls()
-		report := converge()
+		_, report := converge()
 		writes := aws.Written()
 		Expect(len(writes)).To(BeNumerically("<=", 1))
 
@@ -126,7 +126,7 @@ var _ = Describe("The addresses of a DNS name", func() {
 
 		It("one TTL after Route 53 has spread the change", func() {
 			aws.Fake.SetDelays(fakeaws.Delays{RecordSync: 5 * time.Minute})
-			report := converge()
+			_, report := converge()
 			Expect(report.StillWaiting(ctx)).To(BeTrue())
 			Expect(drainedAfter(4 * time.Minute)).To(BeFalse())
 			Expect(drainedAfter(time.Minute)).To(BeFalse())
