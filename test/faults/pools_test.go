@@ -121,7 +121,8 @@ var poolEvents = map[string]event{
 		}
 	},
 	"is resized in AWS": on("asg", func(h *history, _ *cluster, r fakeaws.Resource) {
-		if !strings.HasSuffix(r.Facts[1], "deleting true") {
+		// With slips there is no drift, since its repair would pass for a copy's write.
+		if h.slips == nil && !strings.HasSuffix(r.Facts[1], "deleting true") {
 			must(h.AutoScaling.UpdateAutoScalingGroup(ctx, &autoscaling.UpdateAutoScalingGroupInput{
 				AutoScalingGroupName: new(r.ID[strings.LastIndex(r.ID, "/")+1:]), DesiredCapacity: new(pick(h, "to", int32(3), 1)),
 			}))
