@@ -76,6 +76,23 @@ var _ = Describe("An AWSCluster", func() {
 		Expect(annotation.AppliedTagKeys.Text(awsCluster)).To(BeEmpty())
 	})
 
+	It("is not written again while its deletion stays blocked", func(ctx context.Context) {
+		w.Settle()
+		w.Refresh(awsCluster)
+		Expect(w.EC2.CreateNetworkInterface(ctx, &ec2.CreateNetworkInterfaceInput{SubnetId: &awsCluster.Status.NetworkStatus.Subnets[0].ResourceID})).Error().To(Succeed())
+		w.Delete(awsCluster)
+		w.Run(10)
+		Expect(ready()).To(ContainSubstring("while it is used by"))
+		w.EditStatus(awsCluster, func() { // conditions go by the real time, of which too little has gone by
+			for i := range awsCluster.Status.Conditions {
+				awsCluster.Status.Conditions[i].LastTransitionTime = metav1.Unix(1, 0)
+			}
+		})
+		w.Manager.Writes = nil
+		w.Run(3)
+		Expect(w.Manager.Writes).To(BeEmpty())
+	})
+
 	It("has its finalizer stored before anything is made", func() {
 		w.Manager.BeforeWrite = func(string) error { return errors.New("down") }
 		w.Run(3)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,6 +74,7 @@ func (r *Run[T, Owner]) Reconcile(ctx context.Context, key client.ObjectKey) (Ou
 		r.runSteps(ctx, steps)
 		r.SetConditions(ctx, r.Object, r.Report)
 		r.setReady(steps.Required)
+		r.keepTransitionTimes()
 	}
 	if ready, initialization := readiness(r.Object); *ready {
 		initialization.Provisioned = new(true)
@@ -173,6 +175,16 @@ func (r *Run[T, Owner]) setReady(required []plan.Part) {
 	r.Provisioned(r.kind.Name, r.Object, !provisioned(r.before))
 	ready, _ := readiness(r.Object)
 	*ready = true
+}
+
+// keepTransitionTimes keeps a condition that RepairStatus dropped, and a step set again, from being a change.
+func (r *Run[T, Owner]) keepTransitionTimes() {
+	conditions := r.Object.GetConditions()
+	for i, c := range conditions {
+		if was := meta.FindStatusCondition(r.before.GetConditions(), c.Type); was != nil && was.Status == c.Status && !was.LastTransitionTime.IsZero() {
+			conditions[i].LastTransitionTime = was.LastTransitionTime
+		}
+	}
 }
 
 // Provisioned times an object's way to its first Ready.
