@@ -97,8 +97,10 @@ func (r *Run[T, Owner]) readObject(ctx context.Context, key client.ObjectKey) (o
 	if annotations.IsExternallyManaged(r.Object) && r.kind.OwnerKind == clusterv1.ClusterKind {
 		// What was built is now the other manager's, and so is its deletion.
 		released := kube.Copy(r.Object)
-		controllerutil.RemoveFinalizer(released, r.kind.Finalizer)
-		return false, r.Store.Commit(ctx, r.Object, released)
+		if !controllerutil.RemoveFinalizer(released, r.kind.Finalizer) {
+			return false, nil
+		}
+		return false, client.IgnoreNotFound(r.Store.Patch(ctx, released, client.MergeFromWithOptions(r.Object, client.MergeFromWithOptimisticLock{})))
 	}
 	if r.kind.Ignore == nil {
 		return true, nil

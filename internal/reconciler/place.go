@@ -24,6 +24,6 @@ func (l *Loop) placeOf(ctx context.Context, request ctrl.Request) place {
 	if awsCluster == nil {
 		return place{}
 	}
-	own := validation.DefaultIdentity
-	return place{l.Identities.LastAccount(ptr.Deref(awsCluster.Spec.IdentityRef, own), awsCluster.Spec.Region), awsCluster.Spec.Region}
+	ref := ptr.Deref(awsCluster.Spec.IdentityRef, validation.DefaultIdentity)
+	return place{l.Identities.LastAccount(ref, awsCluster.Spec.Region), awsCluster.Spec.Region}
 }
