@@ -23,15 +23,17 @@ type parameterLister interface {
 	DescribeParameters(context.Context, *ssm.DescribeParametersInput, ...func(*ssm.Options)) (*ssm.DescribeParametersOutput, error)
 }
 
-// SecretNames lists the secrets with a prefix and a tag. It may leave out those of the last five minutes.
+// SecretNames lists the secrets with a prefix and, unless the key is empty, a tag. It may leave out those of the last five minutes.
 func (r Reader) SecretNames(ctx context.Context, prefix, key, value string) ([]string, error) {
-	pages := secretsmanager.NewListSecretsPaginator(r.clients.secretLister, &secretsmanager.ListSecretsInput{Filters: []secrettypes.Filter{
-		{Key: secrettypes.FilterNameStringTypeName, Values: []string{prefix}}, {Key: secrettypes.FilterNameStringTypeTagValue, Values: []string{value}},
-	}})
+	filters := []secrettypes.Filter{{Key: secrettypes.FilterNameStringTypeName, Values: []string{prefix}}}
+	if key != "" {
+		filters = append(filters, secrettypes.Filter{Key: secrettypes.FilterNameStringTypeTagValue, Values: []string{value}})
+	}
+	pages := secretsmanager.NewListSecretsPaginator(r.clients.secretLister, &secretsmanager.ListSecretsInput{Filters: filters})
 	return allPages(ctx, pages, func(page *secretsmanager.ListSecretsOutput) (names []string) {
 		for _, secret := range page.SecretList {
 			// The filter matches the start of any tag's value.
-			if slices.ContainsFunc(secret.Tags, func(tag secrettypes.Tag) bool {
+			if key == "" || slices.ContainsFunc(secret.Tags, func(tag secrettypes.Tag) bool {
 				return aws.ToString(tag.Key) == key && aws.ToString(tag.Value) == value
 			}) {
 				names = append(names, aws.ToString(secret.Name))
@@ -41,14 +43,13 @@ func (r Reader) SecretNames(ctx context.Context, prefix, key, value string) ([]s
 	})
 }
 
-// ParameterNames lists the parameters with a prefix and a tag.
+// ParameterNames lists the parameters with a prefix and, unless the key is empty, a tag.
 func (r Reader) ParameterNames(ctx context.Context, prefix, key, value string) ([]string, error) {
-	pages := ssm.NewDescribeParametersPaginator(r.clients.parameterLister, &ssm.DescribeParametersInput{
-		MaxResults: aws.Int32(50),
-		ParameterFilters: []ssmtypes.ParameterStringFilter{
-			{Key: new("Name"), Option: new("BeginsWith"), Values: []string{prefix}}, {Key: new("tag:" + key), Values: []string{value}},
-		},
-	})
+	filters := []ssmtypes.ParameterStringFilter{{Key: new("Name"), Option: new("BeginsWith"), Values: []string{prefix}}}
+	if key != "" {
+		filters = append(filters, ssmtypes.ParameterStringFilter{Key: new("tag:" + key), Values: []string{value}})
+	}
+	pages := ssm.NewDescribeParametersPaginator(r.clients.parameterLister, &ssm.DescribeParametersInput{MaxResults: aws.Int32(50), ParameterFilters: filters})
 	return allPages(ctx, pages, func(page *ssm.DescribeParametersOutput) []string {
 		return lists.Map(page.Parameters, func(p ssmtypes.ParameterMetadata) string { return aws.ToString(p.Name) })
 	})

@@ -53,7 +53,7 @@ func (m *managementState) classifyByOwner(place Place, r resource) (Orphan, bool
 	for _, c := range owners {
 		if c.changing != "" {
 			orphan.Deletable, orphan.Doubt = false, fmt.Sprintf("cluster %s %s, and may yet need it", c.owner, c.changing)
-		} else if c.launching && (r.kind == instanceKind || r.kind == addressKind) {
+		} else if c.launching && (r.kind == instanceKind || r.kind == addressKind || r.kind == dataKind) {
 			orphan.Deletable, orphan.Doubt = false, fmt.Sprintf("cluster %s is launching a machine, and may yet need it", c.owner)
 		}
 	}
@@ -69,6 +69,8 @@ func (m *managementState) needs(r resource) bool {
 		return true
 	case r.kind == nameKind:
 		return false
+	case r.kind == dataKind:
+		return m.uses(r.name)
 	case r.kind == balancerKind:
 		return slices.ContainsFunc(m.clusters, func(c *liveCluster) bool {
 			return c.vpc == r.vpc && (slices.Contains(c.balancers, r.name) || slices.Contains(m.claimants(r), c.owner))

@@ -26,7 +26,7 @@ func (p Place) String() string { return "account " + p.Account + " in " + p.Regi
 type Orphan struct {
 	Place
 	Kind string `json:"kind"`
-	// ID is an EC2 id, an ARN, a classic load balancer's DNS name, a bucket's name, or a hosted zone's id, a slash and a name.
+	// ID is an EC2 id, an ARN, a classic load balancer's DNS name, a bucket's, secret's or parameter's name, or a hosted zone's id, a slash and a name.
 	ID   string `json:"id"`
 	Name string `json:"name,omitempty"`
 	// Cluster and Namespace are from its tags. CAPA sets no namespace.
@@ -112,7 +112,8 @@ func (f *Finder) read(ctx context.Context, place Place) ([]resource, *management
 	}
 	buckets, bucketsErr := f.readBuckets(ctx, place)
 	names, namesErr := f.readNames(ctx, place)
-	if err := errors.Join(bucketsErr, namesErr); err != nil {
+	data, dataErr := f.readBootstrapData(ctx, place)
+	if err := errors.Join(bucketsErr, namesErr, dataErr); err != nil {
 		return nil, nil, fmt.Errorf("reading %s: %w", place, err)
 	}
 	known, err := f.readManagement(ctx)
@@ -120,5 +121,5 @@ func (f *Finder) read(ctx context.Context, place Place) ([]resource, *management
 		return nil, nil, err
 	}
 	known.locateByVPC(inventory.VPCs)
-	return slices.Concat(names, resourcesIn(inventory), buckets), known, nil
+	return slices.Concat(names, resourcesIn(inventory), buckets, data), known, nil
 }

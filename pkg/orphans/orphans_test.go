@@ -86,6 +86,27 @@ var _ = Describe("Orphans", func() {
 		kube = fake.NewClientBuilder().WithScheme(scheme).WithObjects(prod).Build()
 	})
 
+	DescribeTable("include bootstrap data that no AWSMachine names, and can delete it", func(backend infrav1.SecretBackend, search string) {
+		store := func(name string) *account.MachineData {
+			data := acct.MachineData(name, infrav1.AWSMachineSpec{CloudInit: infrav1.CloudInit{SecureSecretsBackend: backend}}, account.CloudConfig(1, 100))
+			data.Store()
+			return data
+		}
+		kept, leaked := store("kept"), store("leaked")
+		Expect(kube.Create(ctx, &infrav1.AWSMachine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "kept"}, Spec: *kept.Machine.Spec})).To(Succeed())
+		found := find()
+		Expect(found).To(ConsistOf(And(HaveField("Kind", "bootstrap data"), HaveField("Name", leaked.Machine.Spec.CloudInit.SecretPrefix))))
+
+		acct.Fake.Inject(fakeaws.Fault{Action: search, Code: "AccessDeniedException", Status: 400})
+		denied := finder()
+		Expect(denied.Find(ctx)).To(BeEmpty())
+		Expect(denied.Skipped).To(ConsistOf(And(ContainSubstring(search), ContainSubstring("ballast iam missing"))))
+
+		acct.Fake.ClearFaults()
+		Expect(remove(found)).To(Succeed())
+		Expect(find()).To(BeEmpty())
+	}, Entry("in Secrets Manager", infrav1.SecretBackend("secrets-manager"), "ListSecrets"), Entry("in SSM", infrav1.SecretBackend("ssm-parameter-store"), "DescribeParameters"))
+
 	It("include nothing of a whole cluster, nor what has no owner tag", func() {
 		acct.NewVPC()
 		Expect(find()).To(BeEmpty())

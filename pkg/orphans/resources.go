@@ -31,6 +31,7 @@ const (
 	addressKind     kind = "Elastic IP"
 	groupKind       kind = "security group"
 	nameKind        kind = "DNS name"
+	dataKind        kind = "bootstrap data"
 )
 
 // leaving stands for a user that will go by itself.

@@ -127,13 +127,13 @@ type leftover struct {
 }
 
 // listedKinds are those that `ballast orphans` reports. The others go with one of these, or are beyond its reach.
-var listedKinds = []string{"vpc", "subnet", "igw", "nat", "eipalloc", "rtb", "sg", "i", "loadbalancer", "targetgroup", "lt", "asg"}
+var listedKinds = []string{"vpc", "subnet", "igw", "nat", "eipalloc", "rtb", "sg", "i", "loadbalancer", "targetgroup", "lt", "asg", "secret"}
 
 func (s *slips) leftovers() (left []leftover) {
 	for _, account := range accounts {
 		for _, resource := range s.AWS.ResourcesOf(account) {
 			if maker, made := s.makers[located{account, resource.ID}]; made {
-				goesWithAnother := len(resource.Tags) == 0 || resource.Kind == "i" && resource.Tags[dataHashTag] != ""
+				goesWithAnother := len(resource.Tags) == 0 && resource.Kind != "secret" || resource.Kind == "i" && resource.Tags[dataHashTag] != ""
 				left = append(left, leftover{located{account, resource.ID}, resource.Kind, maker, slices.Contains(listedKinds, resource.Kind) && !goesWithAnother})
 			}
 		}
