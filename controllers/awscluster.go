@@ -34,11 +34,17 @@ func Clusters(shared Shared) *Loop {
 	return reconciler.NewLoop("awscluster", shared, reconciler.Kind[*infrav1.AWSCluster, *clusterv1.Cluster]{
 		Name: "AWSCluster", OwnerKind: clusterv1.ClusterKind, Finalizer: infrav1.ClusterFinalizer, Steps: clusterSteps,
 		Reference: func(c *clusterv1.Cluster) clusterv1.ContractVersionedObjectReference { return c.Spec.InfrastructureRef },
-		Claims: func(c *infrav1.AWSCluster) []string {
-			return []string{reconciler.ClusterNameOf(c) + "/" + c.Spec.Region}
-		},
-		NewList: func() client.ObjectList { return &infrav1.AWSClusterList{} },
+		Claims:    clusterClaims,
+		NewList:   func() client.ObjectList { return &infrav1.AWSClusterList{} },
 	}.Build, clusterWatches(shared)...)
+}
+
+// clusterClaims goes by the Cluster's name, which is what the tags in AWS have.
+func clusterClaims(c *infrav1.AWSCluster) []string {
+	if name := reconciler.ClusterNameOf(c); name != "" {
+		return []string{name + "/" + c.Spec.Region}
+	}
+	return nil
 }
 
 type clusterReconciler struct {

@@ -72,9 +72,9 @@ var _ = Describe("An object that its owner does not name", func() {
 		Entry("an AWSCluster", func() kube.Object { return copyOf(w, awsCluster, open) }, "False NotReferenced: the Cluster demo names the AWSCluster demo, so"),
 		Entry("an AWSMachine", func() kube.Object { return copyOf(w, m.AWS) }, "False NotReferenced: the Machine cp names the AWSMachine cp, so"),
 		Entry("a pool", func() kube.Object { return copyOf(w, pool.AWS) }, "False NotReferenced: the MachinePool pool names the AWSMachinePool pool, so"),
-		Entry("an AWSCluster without owners", func() kube.Object { return copyOf(w, awsCluster, open, withoutOwners) }, "False Waiting: waiting for a Cluster to own"),
-		Entry("an AWSMachine without owners", func() kube.Object { return copyOf(w, m.AWS, withoutOwners) }, "False Waiting: waiting for a Machine to own"),
-		Entry("a pool without owners", func() kube.Object { return copyOf(w, pool.AWS, withoutOwners) }, "False Waiting: waiting for a MachinePool to own"),
+		Entry("an AWSCluster without owners", func() kube.Object { return copyOf(w, awsCluster, open, withoutOwners) }, "False NotReferenced: this is a copy of the AWSCluster demo,"),
+		Entry("an AWSMachine without owners", func() kube.Object { return copyOf(w, m.AWS, withoutOwners) }, "False NotReferenced: this is a copy of the AWSMachine cp,"),
+		Entry("a pool without owners", func() kube.Object { return copyOf(w, pool.AWS, withoutOwners) }, "False NotReferenced: this is a copy of the AWSMachinePool pool,"),
 		Entry("the AWSMachine of a pool's instance", func() kube.Object {
 			machines := w.MachinesOf(pool.Core)
 			return copyOf(w, &infrav1.AWSMachine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: machines[0].Name}})
@@ -84,7 +84,7 @@ var _ = Describe("An object that its owner does not name", func() {
 	It("is still a copy when the Machine was removed by force, while the original terminates its instance", func() {
 		copied := copyOf(w, m.AWS)
 		removeByForce(w, m.Core)
-		comesAndGoes(copied, "False Waiting")
+		comesAndGoes(copied, "False NotReferenced")
 
 		w.Delete(m.AWS)
 		w.Settle()
@@ -99,7 +99,7 @@ var _ = Describe("An object that its owner does not name", func() {
 		w.AWS.ResetCalls()
 		copied := copyOf(w, awsCluster)
 		removeByForce(w, owner)
-		comesAndGoes(copied, "False Waiting")
+		comesAndGoes(copied, "False NotReferenced")
 
 		w.Delete(awsCluster)
 		w.Settle()
@@ -109,6 +109,14 @@ var _ = Describe("An object that its owner does not name", func() {
 	It("is still a copy when the original was removed by force", func() {
 		copied := copyOf(w, m.AWS)
 		removeByForce(w, m.AWS)
+		comesAndGoes(copied, "False NotReferenced")
+	})
+
+	It("is still a copy after the original and the Machine have gone", func() {
+		copied := copyOf(w, m.AWS)
+		w.Settle()
+		removeByForce(w, m.AWS)
+		removeByForce(w, m.Core)
 		comesAndGoes(copied, "False NotReferenced")
 	})
 

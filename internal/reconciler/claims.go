@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
@@ -26,17 +25,28 @@ func (r *Run[T, Owner]) referenced() bool {
 	return IsAWS(ref, r.kind.Name) && ref.Name == r.Object.GetName()
 }
 
-func (r *Run[T, Owner]) explainIdle() {
-	ref := r.kind.Reference(r.Owner)
-	if !ref.IsDefined() {
-		r.Report.Depend(readyPart, fmt.Sprintf("the %s %s to name this %s", r.kind.OwnerKind, r.Owner.GetName(), r.kind.Name))
-		return
+// explainIdle says why a live object that no owner names does nothing.
+func (r *Run[T, Owner]) explainIdle(ctx context.Context) {
+	idle := func(format string, args ...any) {
+		r.Report.AddBlocker(plan.Blocker{Part: readyPart, Severity: plan.Noted, Reason: infrav1.NotReferencedReason, Message: fmt.Sprintf(format, args...)})
 	}
-	r.Report.AddBlocker(plan.Blocker{
-		Part: readyPart, Severity: plan.Noted, Reason: infrav1.NotReferencedReason,
-		Message: fmt.Sprintf("the %s %s names the %s %s, so this object is idle: delete it, or correct that infrastructureRef",
-			r.kind.OwnerKind, r.Owner.GetName(), ref.Kind, ref.Name),
-	})
+	if r.owned() {
+		if ref := r.kind.Reference(r.Owner); ref.IsDefined() {
+			idle("the %s %s names the %s %s, so this object is idle: delete it, or correct that infrastructureRef", r.kind.OwnerKind, r.Owner.GetName(), ref.Kind, ref.Name)
+		} else {
+			r.Report.Depend(readyPart, fmt.Sprintf("the %s %s to name this %s", r.kind.OwnerKind, r.Owner.GetName(), r.kind.Name))
+		}
+	} else if original, err := r.findOriginal(ctx); original != "" {
+		idle("this is a copy of the %s %s, and no %s names it, so it is idle: delete it", r.kind.Name, original, r.kind.OwnerKind)
+	} else if r.Succeeded(err) && !r.knownCopy() {
+		r.Report.Depend(readyPart, fmt.Sprintf("a %s to own this %s", r.kind.OwnerKind, r.kind.Name))
+	}
+}
+
+// knownCopy stays true after the original and the owner have gone, when nothing else would tell.
+func (r *Run[T, Owner]) knownCopy() bool {
+	ready := meta.FindStatusCondition(r.Object.GetConditions(), infrav1.ReadyCondition)
+	return ready != nil && ready.Reason == infrav1.NotReferencedReason && !provisioned(r.Object)
 }
 
 // isCopy reports whether what a deleted object leads to in AWS is another object's. Its owner may be gone, as after
@@ -45,22 +55,33 @@ func (r *Run[T, Owner]) isCopy(ctx context.Context) (bool, error) {
 	if r.referenced() {
 		return false, nil
 	}
-	if r.owned() && !provisioned(r.Object) { // a status is not copied, so only one that was the original has this
+	if r.knownCopy() || r.owned() && !provisioned(r.Object) { // a status is not copied, so only an original is provisioned
 		return true, nil
 	}
-	siblings := r.kind.NewList()
+	original, err := r.findOriginal(ctx)
+	return original != "", err
+}
+
+// findOriginal returns the name of an object that leads to the same resources and has the better claim, or "".
+func (r *Run[T, Owner]) findOriginal(ctx context.Context) (string, error) {
+	own, siblings := lists.Without(r.kind.Claims(r.Object), []string{""}), r.kind.NewList()
+	if len(own) == 0 {
+		return "", nil
+	}
 	if err := r.Store.Live.List(ctx, siblings, client.InNamespace(r.Object.GetNamespace())); err != nil {
-		return false, err
+		return "", err
 	}
 	items, err := meta.ExtractList(siblings)
-	own := lists.Without(r.kind.Claims(r.Object), []string{""})
-	return slices.ContainsFunc(items, func(item runtime.Object) bool {
+	for _, item := range items {
 		other, _ := item.(T)
 		if other.GetName() == r.Object.GetName() || len(lists.Without(own, r.kind.Claims(other))) == len(own) {
-			return false
+			continue
 		}
-		return r.owned() && r.kind.Reference(r.Owner).Name == other.GetName() || CompareClaims(other, r.Object) < 0
-	}), err
+		if r.owned() && r.kind.Reference(r.Owner).Name == other.GetName() || CompareClaims(other, r.Object) < 0 {
+			return other.GetName(), nil
+		}
+	}
+	return "", err
 }
 
 // CompareClaims puts the original first among objects that lead to the same resource: it has a status, or is older.

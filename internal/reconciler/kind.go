@@ -3,7 +3,6 @@ package reconciler
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -146,10 +145,8 @@ func (r *Run[T, Owner]) runSteps(ctx context.Context, steps Steps) {
 			controllerutil.RemoveFinalizer(r.Object, r.kind.Finalizer)
 			r.Ledger.Forget(string(r.Object.GetUID()))
 		}
-	case !r.owned():
-		r.Report.Depend(readyPart, fmt.Sprintf("a %s to own this %s", r.kind.OwnerKind, r.kind.Name))
 	case !r.referenced():
-		r.explainIdle()
+		r.explainIdle(ctx)
 	case r.Cluster == nil:
 		r.Report.Depend(readyPart, "the Cluster "+r.ClusterName+" to exist")
 	default:
