@@ -102,11 +102,12 @@ test-unit: bin/kustomize ## Run the unit and API-server tests
 	go test -C hack/tools/apicheck -count=1 .
 
 # These suites run the product's goroutines in the test's own process, where the race detector can see them.
-RACE_PACKAGES ?= ./controllers/... ./exp/... ./internal/... ./pkg/... ./test/fakeaws/... ./test/faults
+RACE_PACKAGES ?= ./controllers/... ./exp/... ./internal/... ./pkg/... ./test/fakeaws/...
 
 .PHONY: test-unit-race
 test-unit-race: ## Run the in-process suites with the race detector (RACE_PACKAGES)
 	go test -race -timeout 30m $(RACE_PACKAGES)
+	go test -race ./test/faults -rapid.checks=12 -sweep.every=997 # a small share, since they reconcile one object at a time
 
 e2e = go test -count=1 -timeout 60m -tags e2e $(1) -v -ginkgo.v -ginkgo.fail-on-empty -ginkgo.fail-on-pending
 

@@ -5,3 +5,7 @@ processor:
   ignoreFields: ["TypeMeta$"]
 render:
   kubernetesVersion: "1.34"
+  knownTypes:
+    - name: MachineAddresses
+      package: sigs.k8s.io/cluster-api/api/core/v1beta2
+      link: https://pkg.go.dev/sigs.k8s.io/cluster-api/api/core/v1beta2#MachineAddresses
