@@ -3,6 +3,7 @@ package controllers_test
 import (
 	"context"
 	"reflect"
+	"time"
 
 	"github.com/go-logr/logr"
 	. "github.com/onsi/ginkgo/v2"
@@ -118,6 +119,21 @@ var _ = Describe("An object that its owner does not name", func() {
 		removeByForce(w, m.AWS)
 		removeByForce(w, m.Core)
 		comesAndGoes(copied, "False NotReferenced")
+	})
+
+	It("is the original, and deletes its group, although an older pool has typed its id", func() {
+		w.Clock.Step(time.Minute)
+		newer := w.AddPool(owner, "newer", 1, expv1.AWSMachinePoolSpec{})
+		w.Settle()
+		w.Refresh(newer.AWS)
+		w.Edit(pool.AWS, func() {
+			pool.AWS.Spec.ProviderID, pool.AWS.Annotations = newer.AWS.Spec.ProviderID, map[string]string{clusterv1.PausedAnnotation: ""}
+		})
+		removeByForce(w, newer.Core)
+		w.Delete(newer.AWS)
+		w.Settle()
+		Expect(w.Refresh(newer.AWS)).To(BeFalse())
+		Expect(w.Count("DeleteAutoScalingGroup")).To(Equal(1))
 	})
 
 	It("deletes its own group, and no machine of its successor's, once its MachinePool names another pool", func() {

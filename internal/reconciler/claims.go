@@ -77,7 +77,12 @@ func (r *Run[T, Owner]) findOriginal(ctx context.Context) (string, error) {
 		if other.GetName() == r.Object.GetName() || len(lists.Without(own, r.kind.Claims(other))) == len(own) {
 			continue
 		}
-		if r.owned() && r.kind.Reference(r.Owner).Name == other.GetName() || CompareClaims(other, r.Object) < 0 {
+		// One with an owner of its own only has a typed id, and the domains tell by the tags whose that is.
+		mine, theirs := OwnerName(r.Object, r.kind.OwnerKind), OwnerName(other, r.kind.OwnerKind)
+		if mine != "" && theirs != "" && mine != theirs {
+			continue
+		}
+		if r.owned() && r.kind.Reference(r.Owner).Name == other.GetName() || !provisioned(r.Object) && CompareClaims(other, r.Object) < 0 {
 			return other.GetName(), nil
 		}
 	}

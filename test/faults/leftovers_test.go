@@ -56,8 +56,11 @@ func (s *slips) end(before fakeaws.Inventory) {
 }
 
 func (s *slips) restoreAllCredentials() {
-	s.restoreCredentials(s.tenants["red"])
-	s.restoreCredentials(s.tenants["blue"])
+	for range 2 { // what was being deleted cannot be created again until it has gone
+		s.restoreCredentials(s.tenants["red"])
+		s.restoreCredentials(s.tenants["blue"])
+		s.advance(30)
+	}
 }
 
 // mayLeak is true of a cluster from which a slip has taken a finalizer, or every record of its account.
