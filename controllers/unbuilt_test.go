@@ -24,5 +24,9 @@ var _ = DescribeTable("A machine with a typed providerID does not keep a cluster
 	Entry("since its VPC does not exist", infrav1.AWSClusterSpec{Network: infrav1.NetworkSpec{
 		VPC: infrav1.VPCSpec{ID: "vpc-0123456789abcdef0"}, Subnets: []infrav1.SubnetSpec{{ID: "subnet-0123456789abcdef0"}},
 	}}),
+	Entry("although its endpoint was typed too", infrav1.AWSClusterSpec{
+		ControlPlaneEndpoint: infrav1.APIEndpoint{Host: "api.example.com", Port: 6443},
+		Network:              infrav1.NetworkSpec{VPC: infrav1.VPCSpec{ID: "vpc-0123456789abcdef0"}, Subnets: []infrav1.SubnetSpec{{ID: "subnet-0123456789abcdef0"}}},
+	}),
 	Entry("since its identity does not exist", infrav1.AWSClusterSpec{IdentityRef: &infrav1.IdentityReference{Kind: infrav1.RoleIdentityKind, Name: "nobody"}}),
 )

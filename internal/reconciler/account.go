@@ -41,11 +41,11 @@ func HasAccount(c *infrav1.AWSCluster) bool {
 	return recordedAccount(c) != "" || c.Status.NetworkStatus.VPC.ID != ""
 }
 
-// NeverBuilt reports whether a cluster's finalizer guards nothing. Earlier releases added it before they had
-// credentials, and said so in VpcReady.
+// NeverBuilt reports whether a cluster has nothing in AWS. It gets its finalizer before its first write, but earlier
+// releases added that before they had credentials, and said so in VpcReady.
 func NeverBuilt(c *infrav1.AWSCluster) bool {
 	stoppedAtVPC := c.Spec.ControlPlaneEndpoint.Host == "" && meta.IsStatusConditionFalse(c.Status.Conditions, infrav1.VpcReadyCondition)
-	return !HasAccount(c) && (c.Spec.Network.VPC.ID == "" || stoppedAtVPC)
+	return !HasAccount(c) && (c.Spec.Network.VPC.ID == "" || stoppedAtVPC || !controllerutil.ContainsFinalizer(c, infrav1.ClusterFinalizer))
 }
 
 func hasReason(c *infrav1.AWSCluster, conditionType string, reasons ...string) bool {
@@ -107,7 +107,7 @@ func (r *Run[T, Owner]) findVPC(ctx context.Context, clients *cloud.Clients, rec
 	case recorded != "":
 		r.Report.Block(part, infrav1.RequestFailedReason, "the cluster is in account "+recorded+
 			", but its VPC does not show, and STS does not say which account the credentials lead to: check the identity, and the way to STS")
-	case isNew || NeverBuilt(r.AWSCluster):
+	case isNew || !annotations.IsExternallyManaged(r.AWSCluster) && NeverBuilt(r.AWSCluster):
 		r.Report.Block(network.VPCPart, infrav1.NotFoundReason, "VPC "+id+" of spec.network.vpc.id does not show in this account and region")
 	default:
 		r.Report.Block(part, infrav1.WrongAccountReason, fmt.Sprintf(
