@@ -122,7 +122,10 @@ var copySlips = map[string]event{
 	"all are deleted": func(h *history, _ *cluster) { h.slips.deleteCopies() },
 	// While all else rests, any write is the copy's doing, whichever controller makes it.
 	"comes and goes": onObject(func(s *slips, c *cluster, object kube.Object) {
-		rests := s.advance(60) && c.mustServe() && s.troubles() == "" && !slices.ContainsFunc(s.traps, func(t *trap) bool { return t.times > 0 })
+		for _, t := range s.known { // or the copy may be what first brings an edited Secret to light
+			s.wake(t)
+		}
+		rests := s.advance(90) && c.mustServe() && s.troubles() == "" && !slices.ContainsFunc(s.traps, func(t *trap) bool { return t.times > 0 })
 		if !s.Refresh(object) {
 			return
 		}
