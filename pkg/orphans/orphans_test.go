@@ -62,7 +62,7 @@ var _ = Describe("Orphans", func() {
 		return object
 	}
 	finder := func() *orphans.Finder {
-		resolver := &identity.Resolver{Client: kube, Live: kube, Own: identity.Fixed(acct.Fake.Config(fakeaws.DefaultRegion)), CreateDefault: true, ReadOnly: true}
+		resolver := &identity.Resolver{Client: kube, Live: kube, Own: identity.Fixed(acct.Fake.InProcessConfig(fakeaws.DefaultRegion)), CreateDefault: true, ReadOnly: true}
 		return account.Must(orphans.NewFinder(ctx, resolver, []string{fakeaws.DefaultRegion}))
 	}
 	find := func() []orphans.Orphan { return account.Must(finder().Find(ctx)) }
