@@ -93,9 +93,9 @@ var _ = Describe("Orphans", func() {
 			return data
 		}
 		kept, leaked := store("kept"), store("leaked")
-		Expect(kube.Create(ctx, &infrav1.AWSMachine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "kept"}, Spec: *kept.Machine.Spec})).To(Succeed())
+		Expect(kube.Create(ctx, &infrav1.AWSMachine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "kept"}, Spec: *kept.Spec})).To(Succeed())
 		found := find()
-		Expect(found).To(ConsistOf(And(HaveField("Kind", "bootstrap data"), HaveField("Name", leaked.Machine.Spec.CloudInit.SecretPrefix))))
+		Expect(found).To(ConsistOf(And(HaveField("Kind", "bootstrap data"), HaveField("Name", leaked.Spec.CloudInit.SecretPrefix))))
 
 		acct.Fake.Inject(fakeaws.Fault{Action: search, Code: "AccessDeniedException", Status: 400})
 		denied := finder()
