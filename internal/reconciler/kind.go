@@ -1,11 +1,13 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,7 +75,7 @@ func (r *Run[T, Owner]) Reconcile(ctx context.Context, key client.ObjectKey) (Ou
 		r.runSteps(ctx, steps)
 		r.SetConditions(ctx, r.Object, r.Report)
 		r.setReady(steps.Required)
-		r.keepTransitionTimes()
+		r.keepConditionsInPlace()
 	}
 	if ready, initialization := readiness(r.Object); *ready {
 		initialization.Provisioned = new(true)
@@ -176,14 +178,19 @@ func (r *Run[T, Owner]) setReady(required []plan.Part) {
 	*ready = true
 }
 
-// keepTransitionTimes keeps a condition that RepairStatus dropped, and a step set again, from being a change.
-func (r *Run[T, Owner]) keepTransitionTimes() {
+// keepConditionsInPlace keeps a condition that RepairStatus dropped, and a step set again, from being a change
+// in its time or its position.
+func (r *Run[T, Owner]) keepConditionsInPlace() {
 	conditions := r.Object.GetConditions()
 	for i, c := range conditions {
 		if was := meta.FindStatusCondition(r.before.GetConditions(), c.Type); was != nil && was.Status == c.Status && !was.LastTransitionTime.IsZero() {
 			conditions[i].LastTransitionTime = was.LastTransitionTime
 		}
 	}
+	position := func(c metav1.Condition) uint { // a new one, at -1, goes last
+		return uint(slices.IndexFunc(r.before.GetConditions(), func(was metav1.Condition) bool { return was.Type == c.Type }))
+	}
+	slices.SortStableFunc(conditions, func(a, b metav1.Condition) int { return cmp.Compare(position(a), position(b)) })
 }
 
 // Provisioned times an object's way to its first Ready.

@@ -3,7 +3,6 @@ package mocks_test
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"regexp"
 	"testing"
@@ -99,7 +98,7 @@ func answering(answer func(read) (reflect.Value, error)) *cloud.Clients {
 
 // resolverFor returns a Resolver whose clients, which it builds itself, pass each call on to these.
 func resolverFor(clients *cloud.Clients, objects ...client.Object) *identity.Resolver {
-	redirect := middleware.InitializeMiddlewareFunc("Mocks", func(_ context.Context, in middleware.InitializeInput, _ middleware.InitializeHandler) (
+	redirect := middleware.InitializeMiddlewareFunc("Mocks", func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (
 		out middleware.InitializeOutput, _ middleware.Metadata, _ error,
 	) {
 		for _, service := range services(clients) {
@@ -110,7 +109,7 @@ func resolverFor(clients *cloud.Clients, objects ...client.Object) *identity.Res
 				}
 			}
 		}
-		return out, middleware.Metadata{}, fmt.Errorf("no interface of pkg/cloud takes a %T", in.Parameters)
+		return next.HandleInitialize(ctx, in) // a call that no mock has goes to the fake as it is
 	})
 	config := aws.Fake.Config(fakeaws.DefaultRegion)
 	config.APIOptions = append(config.APIOptions, func(stack *middleware.Stack) error { return stack.Initialize.Add(redirect, middleware.Before) })
