@@ -48,19 +48,19 @@ var _ = Describe("The group of a pool that runs", func() {
 		Entry("no termination of a marked instance without a scale-in", func() { desired.Machines = map[string]autoscaling.Machine{second: {Unwanted: true}} }),
 		Entry("the termination of an instance whose Machine was deleted", func() { desired.Machines = map[string]autoscaling.Machine{second: {Drained: true}} },
 			"InstancesReady: delete instance i-second: its Machine is deleted"),
-		Entry("a wait while a node drains", func() { desired.Replicas = 1; apply(planPool()) }, awaitRest),
+		Entry("a wait while a node drains", func() { desired.Replicas = 1; checker().Apply(planPool()) }, awaitRest),
 		Entry("a blocker when AWS cannot launch", func() {
 			aws.Fake.AddImage(fakeaws.Image{ID: "ami-1", Name: "plain", State: "pending"})
 			desired.Replicas = 3
-			apply(planPool())
+			checker().Apply(planPool())
 		}, "InstancesReady blocked, Failed: Auto Scaling cannot launch an instance: InvalidAMIID.Unavailable: The image 'ami-1' is not available"),
 		Entry("a note when launches are suspended", func() {
 			desired.Replicas, desired.Spec.SuspendProcesses = 3, &expv1.SuspendProcesses{All: true}
-			apply(planPool())
+			checker().Apply(planPool())
 		}, "InstancesReady noted, Mismatch: the group cannot reach its capacity while spec.suspendProcesses stops it"),
 		Entry("one call to suspend and one to resume", func() {
 			desired.Spec.SuspendProcesses = &expv1.SuspendProcesses{Processes: &expv1.Processes{Launch: new(true), AZRebalance: new(true)}}
-			apply(planPool())
+			checker().Apply(planPool())
 			desired.Spec.SuspendProcesses = &expv1.SuspendProcesses{All: true, Processes: &expv1.Processes{Launch: new(false)}}
 		}, updateGroup+"suspend Terminate, AddToLoadBalancer, AlarmNotification, HealthCheck, InstanceRefresh, ReplaceUnhealthy, ScheduledActions", updateGroup+"resume Launch"),
 		Entry("a mixed policy with AWS's defaults, and each type once", func() {
@@ -91,7 +91,7 @@ var _ = Describe("The group of a pool that runs", func() {
 	warm := expv1.LifecycleHook{Name: "warm", LifecycleTransition: expv1.InstanceLaunching}
 	had := func(hook expv1.LifecycleHook) {
 		desired.Spec.LifecycleHooks = []expv1.LifecycleHook{hook}
-		apply(planPool())
+		checker().Apply(planPool())
 		desired.Spec.LifecycleHooks = nil
 	}
 	DescribeTable("gets for its hooks", plans,

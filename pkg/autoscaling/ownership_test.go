@@ -48,7 +48,7 @@ var _ = Describe("A pool", func() {
 		plans(arrange, append(want, "LifecycleHookReady"+awaitGroup, "InstancesReady"+awaitGroup, "InstancesUpToDate"+awaitGroup)...)
 	},
 		Entry("a template first", func() {}, createTemplate, laterGroup),
-		Entry("then the group", func() { apply(planPool()) }, createGroup),
+		Entry("then the group", func() { checker().Apply(planPool()) }, createGroup),
 		Entry("nothing before the cluster has its groups and subnets", func() { desired.GroupsKnown, desired.RoleGroups, desired.Network.Subnets = false, nil, nil },
 			createTemplate+" (needs the cluster's security groups)", laterGroup),
 		Entry("nothing before its bootstrap data", func() { desired.Bootstrap = autoscaling.Bootstrap{} },
@@ -83,7 +83,7 @@ var _ = Describe("A pool", func() {
 		arrange()
 		applier, made := newApplier()
 		Expect(autoscaling.TearDown(ctx, applier, clients.Fresh(), desired)).To(Equal(wantDone))
-		Expect(summary(*made)).To(HaveExactElements(want))
+		Expect(checker().Summary(*made)).To(HaveExactElements(want))
 	},
 		Entry("nothing if it was never built", func() {}, true),
 		Entry("its group deleted, and then its template", build, true, "ASGReady: delete Auto Scaling group web", "LaunchTemplateReady: delete launch template web"),

@@ -77,7 +77,7 @@ func planPool() plan.Plan {
 // plans is the body of the tables.
 func plans(arrange func(), want ...string) {
 	arrange()
-	expectPlan(planPool, want)
+	checker().Expect(planPool, want)
 }
 
 // newApplier also returns the list to which it adds each change that it makes.
@@ -92,7 +92,7 @@ func converge() (*autoscaling.Found, []string) {
 	applier, made := newApplier()
 	found := autoscaling.Converge(ctx, applier, clients.Fresh(), desired)
 	aws.Clock.Step(time.Second)
-	return found, summary(*made)
+	return found, checker().Summary(*made)
 }
 
 func group() types.AutoScalingGroup {
@@ -103,7 +103,7 @@ func group() types.AutoScalingGroup {
 func build() {
 	GinkgoHelper()
 	found, _ := converge()
-	Expect(summary(planPool())).To(BeEmpty())
+	Expect(checker().Summary(planPool())).To(BeEmpty())
 	first, second = *group().Instances[0].InstanceId, *group().Instances[1].InstanceId
 	desired.Spec.ProviderID, aliases[found.TemplateID], aliases[first], aliases[second] = found.GroupARN, "lt-web", "i-first", "i-second"
 }
@@ -116,44 +116,6 @@ func withAliases(line string) string {
 	return line
 }
 
-// summary words a plan, one line for each change and then one for each blocker.
-func summary(p plan.Plan) []string {
-	lines := []string{}
-	for _, change := range p.Changes {
-		line := fmt.Sprintf("%s: %s", change.Part, change)
-		if change.Needs != "" {
-			line += " (needs " + change.Needs + ")"
-		}
-		lines = append(lines, withAliases(line))
-	}
-	severities := map[plan.Severity]string{plan.Noted: "noted", plan.Dependent: "dependent", plan.Waiting: "waiting", plan.Blocked: "blocked", plan.Stalled: "stalled"}
-	for _, blocker := range p.Holds {
-		lines = append(lines, withAliases(fmt.Sprintf("%s %s, %s: %s", blocker.Part, severities[blocker.Severity], blocker.Reason, blocker.Message)))
-	}
-	return lines
-}
-
-// expectPlan compares a plan with its summary. It then makes the changes that are ready, and expects that the next plan
-// repeats none of them.
-func expectPlan(planner func() plan.Plan, want []string) {
-	GinkgoHelper()
-	aws.Fake.ResetCalls()
-	p := planner()
-	Expect(summary(p)).To(HaveExactElements(want))
-	Expect(aws.Written()).To(BeEmpty(), "planning wrote to AWS")
-	for _, made := range apply(p) {
-		Expect(planner().Changes).NotTo(ContainElement(WithTransform(plan.Change.String, Equal(made))))
-	}
-}
-
-// apply makes the changes that need nothing first, and returns them in words.
-func apply(p plan.Plan) (made []string) {
-	GinkgoHelper()
-	for _, change := range p.Changes {
-		if change.Needs == "" {
-			Expect(change.Do(ctx, plan.AWS{Clients: clients})).To(Succeed(), "cannot %s", change)
-			made = append(made, change.String())
-		}
-	}
-	return made
+func checker() account.Plans {
+	return account.Plans{Account: aws, Clients: clients, Rename: withAliases}
 }

@@ -29,14 +29,14 @@ const (
 // changeType makes a real change, and only the version for it.
 func changeType(instanceType string) {
 	desired.Spec.AWSLaunchTemplate.InstanceType = instanceType
-	apply(planPool())
+	checker().Apply(planPool())
 }
 
 // rotate makes a version for each of so many new join tokens, and prunes none.
 func rotate(times int) {
 	for token := range times {
 		desired.Bootstrap.Data = joinData(token+1, "join")
-		apply(planPool())
+		checker().Apply(planPool())
 	}
 }
 
@@ -122,7 +122,7 @@ var _ = DescribeTable("Data in which no token can be told from the rest gets", f
 	desired.Bootstrap.Opaque = true
 	build()
 	edit(&desired.Bootstrap)
-	expectPlan(planPool, want)
+	checker().Expect(planPool, want)
 },
 	Entry("no refresh for new content", func(b *autoscaling.Bootstrap) { b.Data = joinData(0, "other") }, newVersion+"a new join token; no instance is replaced", awaitTemplate),
 	Entry("a refresh for another Secret", func(b *autoscaling.Bootstrap) { b.Secret = "other" }, newVersion+"a new bootstrap configuration", laterRefresh, awaitTemplate),
@@ -152,8 +152,8 @@ var _ = Describe("Ignition data in the bucket", func() {
 		Entry("deleted once none of the newest five versions fetches it", func() {
 			for _, alias := range []string{"two", "three", "four", "five", "six"} {
 				useData(alias)
-				apply(planPool())
-				apply(planPool())
+				checker().Apply(planPool())
+				checker().Apply(planPool())
 			}
 		}, "LeftoversRemoved: delete S3 object one: version null"),
 	)

@@ -86,7 +86,7 @@ var _ = Describe("PlanAlias", func() {
 
 	DescribeTable("plans", func(arrange func(), want ...string) {
 		arrange()
-		expectPlan(planAlias, want)
+		checker().Expect(planAlias, want)
 	},
 		Entry("an alias for a free name", zoneHas(), create),
 		Entry("an alias for a name that has only our marker", zoneHas(marker(ourMarker)), create),
@@ -113,8 +113,8 @@ var _ = Describe("PlanAlias", func() {
 
 	DescribeTable("refuses, as PlanClaim does,", func(arrange func(), want string) {
 		arrange()
-		expectPlan(planAlias, []string{want})
-		expectPlan(func() plan.Plan { return dns.PlanClaim(desired, observe()) }, []string{want})
+		checker().Expect(planAlias, []string{want})
+		checker().Expect(func() plan.Plan { return dns.PlanClaim(desired, observe()) }, []string{want})
 		Expect(observe().Writable()).To(BeFalse())
 	},
 		Entry("a zone that does not exist", func() { desired.ZoneID = "ZMISSING" },
@@ -135,7 +135,7 @@ var _ = Describe("PlanAlias", func() {
 	)
 
 	It("writes the alias and the marker in one call", func() {
-		apply(planAlias())
+		checker().Apply(planAlias())
 		Expect(aws.Written()).To(HaveExactElements("ChangeResourceRecordSets"))
 		Expect(records()).To(ConsistOf(name+" A alias lb.elb.test in ZLB", markerName+" TXT "+ourMarker))
 	})
@@ -151,7 +151,7 @@ var _ = Describe("PlanAlias", func() {
 
 var _ = DescribeTable("PlanClaim plans", func(arrange func(), want ...string) {
 	arrange()
-	expectPlan(func() plan.Plan { return dns.PlanClaim(desired, observe()) }, want)
+	checker().Expect(func() plan.Plan { return dns.PlanClaim(desired, observe()) }, want)
 	Expect(observe().Writable()).To(BeTrue())
 },
 	Entry("the marker of a free name", zoneHas(), "DNSReady: create DNS name api.example.com: its marker, _ballast.api.example.com"),
@@ -173,7 +173,7 @@ var _ = Describe("ChangeAddresses", func() {
 
 	DescribeTable("plans", func(arrange func(), wanted []string, want ...string) {
 		arrange()
-		expectPlan(func() plan.Plan { return planAddresses(wanted...) }, want)
+		checker().Expect(func() plan.Plan { return planAddresses(wanted...) }, want)
 	},
 		Entry("the first addresses, in order and each once", zoneHas(), []string{"192.0.2.2", "192.0.2.1", "192.0.2.2"},
 			"DNSReady: create DNS name api.example.com: addresses 192.0.2.1, 192.0.2.2"),
@@ -188,7 +188,7 @@ var _ = Describe("ChangeAddresses", func() {
 	)
 
 	It("reports the id of its change, and none after a failure", func() {
-		apply(planAddresses("192.0.2.1"))
+		checker().Apply(planAddresses("192.0.2.1"))
 		Expect(changeID).To(MatchRegexp(`^C\w+$`))
 		Expect(records()).To(ConsistOf(name+" A 192.0.2.1", markerName+" TXT "+ourMarker))
 
@@ -200,7 +200,7 @@ var _ = Describe("ChangeAddresses", func() {
 
 var _ = DescribeTable("PlanRemoval plans", func(arrange func(), left []string, want ...string) {
 	arrange()
-	expectPlan(func() plan.Plan { return dns.PlanRemoval(desired, observe(), plan.Leftovers) }, want)
+	checker().Expect(func() plan.Plan { return dns.PlanRemoval(desired, observe(), plan.Leftovers) }, want)
 	Expect(records()).To(ConsistOf(left))
 },
 	Entry("the deletion of our address and marker, and not of other records", zoneHas(marker(ourMarker), addresses("192.0.2.1"), record(name, types.RRTypeTxt, `"spf"`)),

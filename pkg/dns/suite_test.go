@@ -2,7 +2,6 @@ package dns_test
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -12,7 +11,6 @@ import (
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/dns"
 	"example.com/ballast/v3/pkg/naming"
-	"example.com/ballast/v3/pkg/plan"
 	"example.com/ballast/v3/test/account"
 	"example.com/ballast/v3/test/fakeaws"
 )
@@ -48,44 +46,6 @@ func observe() *dns.Observed { return account.Must(dns.Observe(ctx, clients.Fres
 
 func withoutZoneID(line string) string { return strings.ReplaceAll(line, desired.ZoneID, "ZONE") }
 
-// summary words a plan, one line for each change and then one for each blocker.
-func summary(p plan.Plan) []string {
-	lines := []string{}
-	for _, change := range p.Changes {
-		line := fmt.Sprintf("%s: %s", change.Part, change)
-		if change.Needs != "" {
-			line += " (needs " + change.Needs + ")"
-		}
-		lines = append(lines, line)
-	}
-	severities := map[plan.Severity]string{plan.Noted: "noted", plan.Dependent: "dependent", plan.Waiting: "waiting", plan.Blocked: "blocked", plan.Stalled: "stalled"}
-	for _, blocker := range p.Holds {
-		lines = append(lines, withoutZoneID(fmt.Sprintf("%s %s, %s: %s", blocker.Part, severities[blocker.Severity], blocker.Reason, blocker.Message)))
-	}
-	return lines
-}
-
-// expectPlan compares a plan with its summary. It then makes the changes that are ready, and expects that the next plan
-// repeats none of them.
-func expectPlan(planner func() plan.Plan, want []string) {
-	GinkgoHelper()
-	aws.Fake.ResetCalls()
-	p := planner()
-	Expect(summary(p)).To(HaveExactElements(want))
-	Expect(aws.Written()).To(BeEmpty(), "planning wrote to AWS")
-	for _, made := range apply(p) {
-		Expect(planner().Changes).NotTo(ContainElement(WithTransform(plan.Change.String, Equal(made))))
-	}
-}
-
-// apply makes the changes that need nothing first, and returns them in words.
-func apply(p plan.Plan) (made []string) {
-	GinkgoHelper()
-	for _, change := range p.Changes {
-		if change.Needs == "" {
-			Expect(change.Do(ctx, plan.AWS{Clients: clients})).To(Succeed(), "cannot %s", change)
-			made = append(made, change.String())
-		}
-	}
-	return made
+func checker() account.Plans {
+	return account.Plans{Account: aws, Clients: clients, Rename: withoutZoneID}
 }

@@ -35,7 +35,7 @@ var _ = Describe("PlanBastion", func() {
 
 	DescribeTable("plans", func(arrange func(), want ...string) {
 		arrange()
-		expectPlan(planBastion, want)
+		checker().Expect(planBastion, want)
 	},
 		Entry("a launch", func() {}, create),
 		Entry("a t3 outside us-east-1", func() { bastion.Spec.Region = "eu-west-1" }, "BastionHostReady: create instance prod-bastion: t3.micro"),
@@ -64,11 +64,11 @@ var _ = Describe("PlanBastion", func() {
 	)
 
 	It("replaces a bastion that ended too long ago to be listed, and reports the new one", func() {
-		expectPlan(planBastion, []string{create})
+		checker().Expect(planBastion, []string{create})
 		first := status.ID
 		terminate(first)
 		aws.Clock.Step(2 * time.Hour)
-		expectPlan(planBastion, []string{create})
+		checker().Expect(planBastion, []string{create})
 		Expect(status.ID).NotTo(Equal(first))
 		Expect(status.InstanceState).To(Equal(infrav1.InstanceStateRunning))
 		Expect(status.PublicIP).To(Equal(*describe(status.ID).PublicIpAddress))

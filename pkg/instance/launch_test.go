@@ -49,7 +49,7 @@ var _ = Describe("The subnet of a launch", func() {
 		arrange()
 		_, due := observe().NextLaunch()
 		Expect(due).To(BeFalse())
-		expectPlan(planMachine, []string{"InstanceReady blocked, NotFound: " + want})
+		checker().Expect(planMachine, []string{"InstanceReady blocked, NotFound: " + want})
 	},
 		Entry("in a failure domain without one", func() { desired.FailureDomain = "us-east-1c" }, "the cluster has no private subnet in the Machine's failure domain us-east-1c"),
 		Entry("for a public address among private subnets", func() { desired.Spec.PublicIP, desired.Subnets = new(true), desired.Subnets[1:2] },
@@ -73,7 +73,7 @@ var _ = DescribeTable("An image lookup leads to", func(arrange func(), want stri
 	}
 	desired.Spec.AMI.ID, desired.KubernetesVersion = "", "v1.35.0"
 	arrange()
-	expectPlan(planMachine, []string{want})
+	checker().Expect(planMachine, []string{want})
 },
 	Entry("the newest match", func() {}, "InstanceReady: create instance web: m5.large from ami-new"),
 	Entry("the instance type's architecture", func() { desired.Spec.InstanceType = "m6g.large" }, "InstanceReady: create instance web: m6g.large from ami-arm"),

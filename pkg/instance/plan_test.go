@@ -38,7 +38,7 @@ func setGroupsByHand(id string, groupIDs ...string) {
 var _ = Describe("Plan", func() {
 	plans := func(arrange func(), want ...string) {
 		arrange()
-		expectPlan(planMachine, want)
+		checker().Expect(planMachine, want)
 	}
 
 	DescribeTable("for a machine without an instance plans", plans,
@@ -170,8 +170,8 @@ var _ = Describe("Plan", func() {
 	It("starts one instance when a read lags and the launch is repeated", func() {
 		aws.Fake.SetReadLag(time.Minute)
 		Expect(planMachine().Changes).To(HaveExactElements(HaveField("Guarded", true)))
-		apply(planMachine())
-		apply(planMachine())
+		checker().Apply(planMachine())
+		checker().Apply(planMachine())
 		Expect(aws.Written()).To(HaveExactElements("RunInstances", "RunInstances"))
 		Expect(aws.Fake.Inventory().Instances).To(Equal(1))
 	})
@@ -190,7 +190,7 @@ var _ = DescribeTable("Observe fails, and does not report the instance as absent
 var _ = DescribeTable("PlanTeardown plans", func(arrange func(), want ...string) {
 	aws.Tag(owner.Tags("node", "prod-node", nil), groups["sg-node"])
 	arrange()
-	expectPlan(func() plan.Plan {
+	checker().Expect(func() plan.Plan {
 		return instance.PlanTeardown(desired, account.Must(instance.ObserveForTeardown(ctx, clients.Fresh(), desired)))
 	}, want)
 },

@@ -19,7 +19,7 @@ var _ = DescribeTable("PlanAhead shows a dry run", func(arrange func(), want ...
 	applier, shown := newApplier(), &plan.Plan{}
 	applier.Preview = shown.Add
 	membership.PlanAhead(applier, desired, observe())
-	Expect(summary(*shown)).To(HaveExactElements(want))
+	Expect(checker().Summary(*shown)).To(HaveExactElements(want))
 },
 	Entry("the machines without an instance, for a load balancer that exists", func() { build(infrav1.LoadBalancerSpec{}, nil) },
 		"TargetsRegistered: create targets in the load balancer: launching (needs the instances and the load balancer's ports)"),

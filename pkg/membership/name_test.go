@@ -30,7 +30,7 @@ var _ = Describe("The addresses of a DNS name", func() {
 	useZone := func(private bool) {
 		zoneID := aws.Fake.CreateHostedZone(fakeaws.DefaultAccount, "example.com", private)
 		desired.Name = &dns.Desired{Place: dns.Place{ZoneID: zoneID, Name: name}, Owner: owner, VPCID: vpc.ID, TTL: 30}
-		apply(dns.PlanClaim(*desired.Name, observeName()))
+		checker().Apply(dns.PlanClaim(*desired.Name, observeName()))
 		addressOf = map[string]string{"unknown": "192.0.2.200"}
 		for _, id := range []string{a, b, c} {
 			shown := account.Must(aws.EC2.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}})).Reservations[0].Instances[0]

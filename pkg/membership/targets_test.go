@@ -81,7 +81,7 @@ func observe() *membership.Observed {
 
 func plans(arrange func(), want ...string) {
 	arrange()
-	expectPlan(func() plan.Plan { return membership.Plan(desired, observe()) }, want)
+	checker().Expect(func() plan.Plan { return membership.Plan(desired, observe()) }, want)
 }
 
 var _ = Describe("The targets of a load balancer", func() {
