@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/flags"
 
 	"example.com/ballast/v3/controllers"
+	"example.com/ballast/v3/internal/probe"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -24,6 +25,7 @@ type options struct {
 	namespace, watchFilter, serviceEndpoints string
 	workers                                  controllers.Workers
 	syncPeriod, readLag, drainDeadline       time.Duration
+	probeInterval                            time.Duration
 
 	rateShare  float64
 	rateLimits string
@@ -51,6 +53,7 @@ func addFlags(fs *pflag.FlagSet) *options {
 	fs.IntVar(&o.workers.Machines, "awsmachine-concurrency", 10, "How many AWSMachines, and how many AWSMachinePools, of an account and region are reconciled at once.")
 	fs.DurationVar(&o.drainDeadline, "drain-deadline", controllers.DefaultDrainDeadline, "How long a deleted Machine may take to leave the load balancer or its target groups. With 0 it is terminated at once.")
 	fs.DurationVar(&o.syncPeriod, "sync-period", 10*time.Minute, "How often settled objects are checked against AWS.")
+	fs.DurationVar(&o.probeInterval, "endpoint-probe-interval", probe.DefaultInterval, "How often a connection is made to each cluster's endpoint, to notice an outage. With 0 only the periodic check notices one.")
 	fs.DurationVar(&o.readLag, "aws-read-lag", plan.DefaultReadLag, "How long a new AWS resource may take to show in lists, before it is taken for absent.")
 	fs.Float64Var(&o.rateShare, "aws-rate-share", 0.8, "The part of an account's rate limits that Ballast may use. The rest is left to its other users.")
 	fs.StringVar(&o.rateLimits, "aws-rate-limits", "", "Rate limits that differ from a new account's, as bucket=burst/rate,bucket=burst/rate.")
@@ -75,6 +78,8 @@ func (o *options) validate() error {
 	switch {
 	case o.syncPeriod < time.Second:
 		return errors.New("--sync-period must be at least 1s")
+	case o.probeInterval != 0 && o.probeInterval < time.Second:
+		return errors.New("--endpoint-probe-interval must be at least 1s, or 0 to turn the probes off")
 	case o.workers.Clusters < 1 || o.workers.Machines < 1:
 		return errors.New("--awscluster-concurrency and --awsmachine-concurrency must be at least 1")
 	case !(o.rateShare > 0 && o.rateShare <= 1):

@@ -31,6 +31,7 @@ import (
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
 	"example.com/ballast/v3/internal/endpoint"
+	"example.com/ballast/v3/internal/probe"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -141,6 +142,9 @@ func addControllers(ctx context.Context, mgr ctrl.Manager, o *options) error {
 		LookupHost:    net.DefaultResolver.LookupHost,
 		Reach:         endpoint.Reach,
 		WatchFilter:   o.watchFilter,
+	}
+	if o.probeInterval > 0 {
+		shared.Prober = probe.New(o.probeInterval, shared.Clock, shared.Reach)
 	}
 	return errors.Join(controllers.Setup(ctx, mgr, shared, o.workers), expcontrollers.Setup(mgr, shared, o.workers.Machines))
 }

@@ -3,8 +3,6 @@ package controllers
 import (
 	"context"
 	"fmt"
-	"net"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,9 +26,12 @@ const (
 	ruleSpreadTime = 30 * time.Second
 )
 
-// checkReach tells whether an allow-list shuts the management cluster out. Cluster API's own probe is not enough: its connection
-// outlives the rule that admitted it, and so fails only days later.
+// checkReach is for a manager without a Prober, and tells only whether an allow-list shuts the management cluster out. Cluster API's
+// own probe is not enough: its connection outlives the rule that admitted it, and so fails only days later.
 func (r *clusterReconciler) checkReach(ctx context.Context) bool {
+	if r.Prober != nil {
+		return true
+	}
 	conditions := &r.Object.Status.Conditions
 	probe := remoteProbe(r.Cluster)
 	if r.Reach == nil || probe == "" || validation.AdmitsEveryone(r.desired.Spec) || r.Object.Status.ControlPlaneTargets.Healthy == 0 {
@@ -40,23 +41,26 @@ func (r *clusterReconciler) checkReach(ctx context.Context) bool {
 	if last := meta.FindStatusCondition(*conditions, string(reachPart)); last == nil || last.ObservedGeneration != r.Object.Generation {
 		r.CheckAt = r.Clock.Now().Add(ruleSpreadTime)
 	}
-	endpoint := r.Object.Spec.ControlPlaneEndpoint
-	address := net.JoinHostPort(endpoint.Host, strconv.Itoa(int(endpoint.Port)))
+	address := endpointAddress(r.Object)
 	// A management cluster may have a way of its own, such as a secondary load balancer.
-	kubeconfig, err := reconciler.Get[*corev1.Secret](ctx, r.Store.Live, client.ObjectKey{Namespace: r.Cluster.Namespace, Name: r.Cluster.Name + "-kubeconfig"})
+	kubeconfig, err := reconciler.Get[*corev1.Secret](ctx, r.Store.Live, kubeconfigKey(client.ObjectKeyFromObject(r.Cluster)))
 	usesEndpoint := kubeconfig != nil && strings.Contains(string(kubeconfig.Data["value"]), "https://"+address)
 	if !r.Succeeded(err) {
 		return true
 	}
 	r.Report.Cover(reachPart)
 	if usesEndpoint && !r.reaches(ctx, address) || !usesEndpoint && probe == metav1.ConditionFalse {
-		r.Report.AddBlocker(plan.Blocker{
-			Part: reachPart, Severity: plan.Noted, Reason: infrav1.UnreachableReason,
-			Message: fmt.Sprintf("the management cluster cannot connect to %s, although API servers are healthy. Only the sources in ingressRules are "+
-				"admitted: add the management cluster's outgoing addresses, for port %d", address, endpoint.Port),
-		})
+		r.Report.AddBlocker(unreachable("the management cluster cannot connect to " + address + ", although API servers are healthy. " + allowListRemedy(r.Object)))
 	}
 	return true
+}
+
+func unreachable(message string) plan.Blocker {
+	return plan.Blocker{Part: reachPart, Severity: plan.Noted, Reason: infrav1.UnreachableReason, Message: message}
+}
+
+func allowListRemedy(c *infrav1.AWSCluster) string {
+	return fmt.Sprintf("Only the sources in ingressRules are admitted: add the management cluster's outgoing addresses, for port %d", c.Spec.ControlPlaneEndpoint.Port)
 }
 
 // reaches tries twice, so that one lost packet raises no warning.

@@ -33,7 +33,7 @@ func clusterWatches(s Shared) []reconciler.Watch {
 		}),
 		reconciler.On(remoteProbe, func(ctx context.Context, c *clusterv1.Cluster) []ctrl.Request {
 			_, awsCluster, _ := reconciler.ClusterObjects(ctx, s.Store, client.ObjectKeyFromObject(c))
-			if awsCluster == nil || remoteProbe(c) == "" || validation.AdmitsEveryone(cluster.Desire(awsCluster, c).Spec) {
+			if s.Prober != nil || awsCluster == nil || remoteProbe(c) == "" || validation.AdmitsEveryone(cluster.Desire(awsCluster, c).Spec) {
 				return nil
 			}
 			return reconciler.Named(awsCluster, awsCluster.Name)

@@ -43,10 +43,17 @@ func Setup(ctx context.Context, mgr ctrl.Manager, shared Shared, workers Workers
 			return err
 		}
 	}
+	clusters, membership, machines := Clusters(shared), Membership(shared), Machines(shared)
+	if shared.Prober != nil {
+		endpoints := Endpoints(shared, clusters, membership, machines)
+		if err := errors.Join(reconciler.AddToManager(mgr, endpoints, workers.Clusters), mgr.Add(shared.Prober)); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
-		reconciler.AddToManager(mgr, Clusters(shared), workers.Clusters),
-		reconciler.AddToManager(mgr, Membership(shared), membershipWorkers),
-		reconciler.AddToManager(mgr, Machines(shared), workers.Machines),
+		reconciler.AddToManager(mgr, clusters, workers.Clusters),
+		reconciler.AddToManager(mgr, membership, membershipWorkers),
+		reconciler.AddToManager(mgr, machines, workers.Machines),
 		reconciler.AddToManager(mgr, Templates(shared), 1),
 	)
 }

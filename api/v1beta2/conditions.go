@@ -182,9 +182,9 @@ const DeletionAllowedCondition = "DeletionAllowed"
 // DeletionProtectedReason means that the cluster has DeletionProtectionAnnotation.
 const DeletionProtectedReason = "DeletionProtected"
 
-// EndpointReachableCondition is on a running AWSCluster whose API admits only listed sources, and says whether the management
-// cluster is among them. Ready does not wait for it.
+// EndpointReachableCondition says whether a new connection from the management cluster gets an answer from the cluster's API. It is
+// on a running AWSCluster that has been unreachable, or whose API admits only listed sources. Ready does not wait for it.
 const EndpointReachableCondition = "EndpointReachable"
 
-// UnreachableReason means that a connection from the management cluster fails although API servers are healthy.
+// UnreachableReason means that connections from the management cluster fail.
 const UnreachableReason = "Unreachable"

@@ -3,6 +3,7 @@ package reconciler
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -54,6 +55,9 @@ type Loop struct {
 	build   func(Shared) Reconciler
 	watches []Watch
 	pacer   kube.Pacer
+	// add and drifted are Enqueue's.
+	add     atomic.Pointer[func(ctrl.Request)]
+	drifted sync.Map
 
 	mu    sync.Mutex
 	woken map[client.ObjectKey]bool
@@ -105,6 +109,9 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 	}
 
 	metrics.Reconciles.WithLabelValues(l.name, "fresh").Inc()
+	if _, drifted := l.drifted.LoadAndDelete(key); drifted {
+		shared.Mode.kind = repairDrift
+	}
 	outcome, err := l.build(shared).Reconcile(ctx, key)
 	if err != nil {
 		l.Wake(key)

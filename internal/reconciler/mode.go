@@ -30,7 +30,7 @@ type modeKind int
 
 const (
 	_ modeKind = iota // the zero value applies changes
-	// repairDrift applies changes that a periodic check found, and no edit in Kubernetes asked for.
+	// repairDrift applies changes that a periodic check or a probe led to, and no edit in Kubernetes asked for.
 	repairDrift
 	// periodicCheck reads the cache and the shared view of AWS, and writes to neither Kubernetes nor AWS.
 	periodicCheck
@@ -103,6 +103,9 @@ func (s Shared) Applier(ctx context.Context, object kube.Object, clients *cloud.
 			metrics.Changes.WithLabelValues(string(change.Action), change.Kind).Inc()
 			if mode.kind == repairDrift {
 				metrics.DriftRepaired.WithLabelValues(string(change.Action), change.Kind).Inc()
+			}
+			if _, isCluster := object.(*infrav1.AWSCluster); isCluster && s.Prober != nil {
+				s.Prober.Repaired(ClusterKeyOf(object))
 			}
 		},
 	}

@@ -39,7 +39,9 @@ func (l *Loop) scheduled(workers int) (*scheduler, controller.Options) {
 
 func (l *Loop) newQueue(name string, limiter workqueue.TypedRateLimiter[ctrl.Request]) wakingQueue {
 	l.Ledger.Begin() // a controller makes its queue when it starts, which is once the manager has the lease
-	return wakingQueue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), l}
+	queue := wakingQueue{priorityqueue.New(name, func(o *priorityqueue.Opts[ctrl.Request]) { o.RateLimiter = limiter }), l}
+	OnEnqueue(l, queue.Add)
+	return queue
 }
 
 // wakingQueue tells the loop which requests came from a change in Kubernetes. The queue merges those with the

@@ -13,6 +13,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"example.com/ballast/v3/internal/probe"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/plan"
@@ -52,6 +53,8 @@ type Shared struct {
 	LookupHost func(ctx context.Context, host string) ([]string, error)
 	// Reach, if set, fails unless a new connection to a cluster's endpoint, as host:port, works.
 	Reach func(ctx context.Context, address string) error
+	// Prober, if set, connects to every endpoint all the time, and reconciles then do not use Reach.
+	Prober *probe.Prober
 	// WatchFilter, if set, limits the reconcilers to objects with that value in the watch-filter label.
 	WatchFilter string
 	// Mode says how a reconcile runs.

@@ -25,8 +25,10 @@ var (
 	Postponed = counter("aws_postponed_total", "Requests that Ballast's own rate limits postponed.", "service", "operation")
 
 	Changes       = counter("changes_total", "Changes made in AWS.", "action", "kind")
-	DriftRepaired = counter("drift_repaired_total", "Changes made in AWS that a periodic check led to.", "action", "kind")
+	DriftRepaired = counter("drift_repaired_total", "Changes made in AWS that a periodic check or a probe of an endpoint led to.", "action", "kind")
 	Reconciles    = counter("passes_total", "Reconciles of an object: fresh (a full reconcile), check (from the shared view) or poll.", "controller", "mode")
+
+	EndpointProbes = counter("endpoint_probes_total", "Connections to the clusters' endpoints: answered or failed.", "result")
 
 	FailingObjects = gauge("failing_objects", "Objects whose last reconcile met a failure.", "controller")
 	HealthyTargets = gauge("control_plane_healthy_targets", "A cluster's control-plane machines that its load balancer finds healthy.", "cluster_namespace", "cluster")

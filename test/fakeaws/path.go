@@ -3,6 +3,7 @@ package fakeaws
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 )
@@ -75,6 +76,44 @@ func (s *Server) Reach(from Origin, host string, port int32) (paths Paths) {
 		}
 	})
 	return paths
+}
+
+// Connect judges one connection from the management cluster, and opens none. Unlike Reach, it takes a single way: the first
+// address that accepts it, and there the next target in turn, which has to be running and healthy.
+func (s *Server) Connect(host string, port int32) (err error) {
+	s.locked(func() {
+		answers := func(id string) error {
+			if h := s.hostOf(id); h.down() || h.unhealthy {
+				return fmt.Errorf("%s does not answer", id)
+			}
+			return nil
+		}
+		err = &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
+		lb := s.balancerBehind(host)
+		if lb == nil {
+			for _, to := range s.endsOf(host, false) {
+				if _, err = s.connect(Origin{}, to, port); err == nil {
+					if err = answers(to.eni.instance.id); err == nil {
+						return
+					}
+				}
+			}
+			return
+		}
+		for _, n := range lb.nodes {
+			if !slices.Contains(s.addressesOf(lb, false), n.overIPv4.loopback) {
+				continue
+			}
+			var t *target
+			if t, err = s.route(Origin{}, lb, n, port); t != nil {
+				err = answers(t.id)
+				return
+			} else if err == nil {
+				err = fmt.Errorf("load balancer %s has no listener or no target for port %d", lb.name, port)
+			}
+		}
+	})
+	return err
 }
 
 // HealthChecks judges the health checks of the load balancer that has a name or an alias, from each node to each target.

@@ -21,7 +21,11 @@ type Wake struct {
 
 // Loops returns all of the manager's controllers.
 func (w *World) Loops() []*controllers.Loop {
-	return append([]*controllers.Loop{w.Clusters, w.Machines, w.Membership, w.Pools, w.Templates}, w.Identities...)
+	loops := append([]*controllers.Loop{w.Clusters, w.Machines, w.Membership, w.Pools, w.Templates}, w.Identities...)
+	if w.Endpoints != nil {
+		loops = append(loops, w.Endpoints)
+	}
+	return loops
 }
 
 // WakesFor runs the controllers' own watches on a change, as controller-runtime would.

@@ -26,6 +26,7 @@ import (
 	"example.com/ballast/v3/controllers"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
+	"example.com/ballast/v3/internal/probe"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -62,6 +63,11 @@ type World struct {
 	// Budgets, if set, pace the manager from the next Restart. They go by the real time, not by Clock.
 	Budgets *cloud.Budgets
 
+	// Prober is nil until Live.
+	Prober *probe.Prober
+	// Reach, if set, stands in for the fake's routes and rules.
+	Reach func(address string) error
+
 	// Log has the lines that the reconcilers log at the normal level.
 	Log []string
 	// Manager records what the reconcilers do in Kubernetes.
@@ -69,6 +75,8 @@ type World struct {
 	Clusters, Machines, Membership, Templates, Pools *controllers.Loop
 	// Identities has a loop for each kind: controller, role and static.
 	Identities []*controllers.Loop
+	// Endpoints is nil without a Prober.
+	Endpoints *controllers.Loop
 	// Gates are the manager's, with MachinePoolMachines on.
 	Gates featuregate.MutableFeatureGate
 }
@@ -119,9 +127,16 @@ func (w *World) Restart() {
 		LookupHost:    w.lookupHost,
 		Reach:         w.reach,
 	}
+	if w.Prober != nil {
+		w.Prober = probe.New(probe.DefaultInterval, w.Clock, w.reach)
+		shared.Prober = w.Prober
+	}
 	w.Clusters, w.Machines = controllers.Clusters(shared), controllers.Machines(shared)
 	w.Membership, w.Templates, w.Pools = controllers.Membership(shared), controllers.Templates(shared), expcontrollers.Pools(shared)
 	w.Identities = controllers.Identities(shared)
+	if w.Prober != nil {
+		w.Endpoints = controllers.Endpoints(shared, w.Clusters, w.Membership, w.Machines)
+	}
 }
 
 func (w *World) lookupHost(_ context.Context, host string) (found []string, _ error) {
@@ -132,8 +147,11 @@ func (w *World) lookupHost(_ context.Context, host string) (found []string, _ er
 }
 
 func (w *World) reach(_ context.Context, address string) error {
+	if w.Reach != nil {
+		return w.Reach(address)
+	}
 	host, _, _ := net.SplitHostPort(address)
-	return w.AWS.Reach(fakeaws.Origin{}, host, infrav1.APIServerPort).Err()
+	return w.AWS.Connect(host, infrav1.APIServerPort)
 }
 
 // ReconcileAll reconciles every object once, and returns the shortest pause that any asked for.
