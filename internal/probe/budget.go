@@ -19,8 +19,8 @@ const (
 	accountRefill                = 30 * time.Second
 	// accountPause keeps these reconciles from emptying the account's rate limits, which a deregistration would wait for.
 	accountPause = 3 * time.Second
-	// longestWait is how long one may wait for a budget. By then the periodic check does as well.
-	longestWait = 10 * time.Minute
+	// longestSuspicion ends the reconciles that have had to wait for a budget. By then a periodic check has read the cluster.
+	longestSuspicion = 15 * time.Minute
 )
 
 // followUpPauses lie between the reconciles of one outage, since AWS's reads and health checks may not show it at first.
@@ -44,7 +44,9 @@ type allowance struct {
 	last time.Time
 }
 
-func newClusterBudget() *rate.Limiter { return rate.NewLimiter(rate.Every(clusterRefill), clusterBurst) }
+func newClusterBudget() *rate.Limiter {
+	return rate.NewLimiter(rate.Every(clusterRefill), clusterBurst)
+}
 
 func (c cause) mayTake(budget *rate.Limiter, reserve float64, now time.Time) bool {
 	if c == failed {
@@ -54,11 +56,11 @@ func (c cause) mayTake(budget *rate.Limiter, reserve float64, now time.Time) boo
 }
 
 func (s *state) suspect(now time.Time, why cause) {
-	s.reconcileAt, s.cause, s.followUps = now, max(s.cause, why), 0
+	s.suspectedAt, s.reconcileAt, s.cause, s.followUps = now, now, max(s.cause, why), 0
 }
 
 func (s *state) restartFollowUps(now time.Time) {
-	if s.followUps = 0; s.cause == followUp {
+	if s.suspectedAt, s.followUps = now, 0; s.cause == followUp {
 		s.scheduleFollowUp(now)
 	}
 }
@@ -77,7 +79,7 @@ func (s *state) wantsReconcile(now time.Time) bool {
 		return false
 	}
 	over := s.cause == followUp && s.failuresInARow() == 0 && !s.cluster.Degraded || s.cause == failed && s.history == 0
-	if over || now.Sub(s.reconcileAt) > longestWait {
+	if over || now.Sub(s.suspectedAt) > longestSuspicion {
 		s.reconcileAt, s.cause = time.Time{}, followUp
 		return false
 	}
@@ -86,7 +88,9 @@ func (s *state) wantsReconcile(now time.Time) bool {
 
 // admit picks at most one cluster of each place.
 func (p *Prober) admit(now time.Time, suspects []*state) (admitted []types.NamespacedName) {
-	maps.DeleteFunc(p.accounts, func(_ place, a *allowance) bool { return a.TokensAt(now) >= accountBurst && now.Sub(a.last) >= accountPause })
+	maps.DeleteFunc(p.accounts, func(_ place, a *allowance) bool {
+		return a.TokensAt(now) >= accountBurst && now.Sub(a.last) >= accountPause
+	})
 	byPlace := map[place][]*state{}
 	for _, s := range suspects {
 		at := p.placeOf(s)

@@ -112,13 +112,13 @@ func TestAnAccountThatIsCutOffIsReadSparingly(t *testing.T) {
 		time.Sleep(time.Minute)
 		g.Expect(f.reconciled("a/late")).NotTo(BeEmpty(), "a new outage goes before the backlog")
 
-		time.Sleep(24 * time.Minute)
+		time.Sleep(15 * time.Minute)
 		all := f.reconciled("a")
-		g.Expect(len(all)).To(BeNumerically("<=", 45))
+		g.Expect(len(all)).To(BeNumerically("<=", 20+2*21))
 		for i := range all[1:] {
 			g.Expect(all[i+1].Sub(all[i])).To(BeNumerically(">=", 3*time.Second))
 		}
-		time.Sleep(30 * time.Minute)
+		time.Sleep(10 * time.Minute)
 		g.Expect(f.reconciled("a")).To(HaveLen(len(all)))
 	})
 }

@@ -46,6 +46,7 @@ type state struct {
 	faults Fault
 	down   bool
 
+	suspectedAt time.Time
 	// reconcileAt is zero unless a reconcile is wanted.
 	reconcileAt time.Time
 	cause       cause
@@ -68,7 +69,7 @@ func (s *state) addressIsStale(now time.Time) bool {
 // resumeOutage takes over an outage that an earlier manager has reported, and has already reconciled for.
 func (s *state) resumeOutage(now time.Time) {
 	s.history, s.faults, s.down = ^uint8(0), ^Fault(0), true
-	s.reconcileAt, s.cause, s.followUps = now, followUp, len(followUpPauses)
+	s.suspectedAt, s.reconcileAt, s.cause, s.followUps = now, now, followUp, len(followUpPauses)
 }
 
 func (s *state) record(now time.Time, address string, fault Fault) {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,6 +22,7 @@ type Proxy struct {
 	resolve resolver
 	address string
 	server  *http.Server
+	standIn atomic.Pointer[standIn]
 }
 
 func startProxy(resolve resolver) (*Proxy, error) {
@@ -42,6 +44,10 @@ func (p *Proxy) close() { _ = p.server.Close() }
 func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodConnect {
 		http.Error(w, "this proxy serves only CONNECT", http.StatusMethodNotAllowed)
+		return
+	}
+	if standIn := p.standIn.Load(); standIn != nil {
+		standIn.ServeHTTP(w, r)
 		return
 	}
 	target, err := p.Dial(r.Context(), "tcp", r.Host)
