@@ -10,7 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/interruption"
 	"example.com/ballast/v3/internal/reconciler"
+	"example.com/ballast/v3/pkg/feature"
 )
 
 // Shared is what every reconciler works with.
@@ -40,6 +42,11 @@ func Setup(ctx context.Context, mgr ctrl.Manager, shared Shared, workers Workers
 	}
 	for _, loop := range Identities(shared) {
 		if err := reconciler.AddToManager(mgr, loop, 1); err != nil {
+			return err
+		}
+	}
+	if shared.Gates.Enabled(feature.InterruptionNotices) {
+		if err := mgr.Add(&interruption.Poller{Shared: shared}); err != nil {
 			return err
 		}
 	}

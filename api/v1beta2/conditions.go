@@ -188,3 +188,15 @@ const EndpointReachableCondition = "EndpointReachable"
 
 // UnreachableReason means that connections from the management cluster fail.
 const UnreachableReason = "Unreachable"
+
+// NoInterruptionScheduledCondition is on an AWSMachine and its Machine once AWS has announced the end of the instance, and is then
+// false. It needs the gate InterruptionNotices. Ready does not wait for it.
+const NoInterruptionScheduledCondition = "NoInterruptionScheduled"
+
+// The reasons why an instance is about to end.
+const (
+	// SpotInterruptionReason means that AWS takes the spot instance back within two minutes.
+	SpotInterruptionReason = "SpotInterruption"
+	// ScheduledRetirementReason means that AWS has set a date on which it stops or terminates the instance.
+	ScheduledRetirementReason = "ScheduledRetirement"
+)

@@ -58,6 +58,12 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - cluster.x-k8s.io
+  resources:
+  - machines/status
+  verbs:
+  - patch
+- apiGroups:
   - infrastructure.cluster.x-k8s.io
   resources:
   - awsclustercontrolleridentities

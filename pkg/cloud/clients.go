@@ -31,6 +31,7 @@ type Clients struct {
 	Boots             awsapi.Boots
 	Networks          awsapi.Networks
 	Hosts             awsapi.Hosts
+	Spots             awsapi.Spots
 
 	view    *view
 	account *AccountLookup // a pointer, so that Clients stays comparable
@@ -70,6 +71,7 @@ func NewClients(config aws.Config, endpoints Endpoints) *Clients {
 		Boots:             ec2Calls,
 		Networks:          ec2Calls,
 		Hosts:             ec2Calls,
+		Spots:             ec2Calls,
 
 		origin: &origin{config, endpoints},
 	}

@@ -88,6 +88,7 @@ type narrowEC2 struct {
 	doDescribePublicIpv4Pools                    func(ctx context.Context, input *ec2.DescribePublicIpv4PoolsInput, options ...func(*ec2.Options)) (*ec2.DescribePublicIpv4PoolsOutput, error)
 	doAssociateAddress                           func(ctx context.Context, input *ec2.AssociateAddressInput, options ...func(*ec2.Options)) (*ec2.AssociateAddressOutput, error)
 	doDescribeDhcpOptions                        func(ctx context.Context, input *ec2.DescribeDhcpOptionsInput, options ...func(*ec2.Options)) (*ec2.DescribeDhcpOptionsOutput, error)
+	doDescribeSpotInstanceRequests               func(ctx context.Context, input *ec2.DescribeSpotInstanceRequestsInput, options ...func(*ec2.Options)) (*ec2.DescribeSpotInstanceRequestsOutput, error)
 }
 
 func newNarrowEC2(client *ec2.Client) *narrowEC2 {
@@ -169,6 +170,7 @@ func newNarrowEC2(client *ec2.Client) *narrowEC2 {
 		doDescribePublicIpv4Pools:                    client.DescribePublicIpv4Pools,
 		doAssociateAddress:                           client.AssociateAddress,
 		doDescribeDhcpOptions:                        client.DescribeDhcpOptions,
+		doDescribeSpotInstanceRequests:               client.DescribeSpotInstanceRequests,
 	}
 }
 
@@ -478,6 +480,10 @@ func (c *narrowEC2) AssociateAddress(ctx context.Context, input *ec2.AssociateAd
 
 func (c *narrowEC2) DescribeDhcpOptions(ctx context.Context, input *ec2.DescribeDhcpOptionsInput, options ...func(*ec2.Options)) (*ec2.DescribeDhcpOptionsOutput, error) {
 	return c.doDescribeDhcpOptions(ctx, input, options...)
+}
+
+func (c *narrowEC2) DescribeSpotInstanceRequests(ctx context.Context, input *ec2.DescribeSpotInstanceRequestsInput, options ...func(*ec2.Options)) (*ec2.DescribeSpotInstanceRequestsOutput, error) {
+	return c.doDescribeSpotInstanceRequests(ctx, input, options...)
 }
 
 type narrowRoute53 struct {

@@ -12,6 +12,8 @@ const (
 	AutoControllerIdentityCreator featuregate.Feature = "AutoControllerIdentityCreator"
 	// ExternalResourceGC deletes, with a cluster, what its Services left in AWS.
 	ExternalResourceGC featuregate.Feature = "ExternalResourceGC"
+	// InterruptionNotices shows on a machine that AWS is about to take its spot instance back, or to retire its instance.
+	InterruptionNotices featuregate.Feature = "InterruptionNotices"
 	// MachinePool runs the controller of AWSMachinePools.
 	MachinePool featuregate.Feature = "MachinePool"
 	// MachinePoolMachines gives each instance of a pool a Machine, and drains its node before it ends.
@@ -27,6 +29,7 @@ func NewGates() featuregate.MutableFeatureGate {
 		"BootstrapFormatIgnition":     {Default: true, PreRelease: featuregate.Beta}, // Ignition works whatever this says
 		AutoControllerIdentityCreator: {Default: true, PreRelease: featuregate.Beta},
 		ExternalResourceGC:            {Default: true, PreRelease: featuregate.Beta},
+		InterruptionNotices:           {Default: false, PreRelease: featuregate.Alpha},
 		MachinePool:                   {Default: true, PreRelease: featuregate.Beta},
 		MachinePoolMachines:           {Default: false, PreRelease: featuregate.Alpha},
 		TagUnmanagedNetworkResources:  {Default: true, PreRelease: featuregate.Beta},

@@ -103,8 +103,8 @@ var poolCalls = slices.Concat(
 	named("autoscaling:PutLifecycleHook", owned, grant{"iam:PassRole", hookRoles}),
 )
 
-// networkCalls are for IPv6, address pools, edge zones, DHCP options and Dedicated Hosts. A cluster with none of these runs
-// without their policy.
+// networkCalls are for IPv6, address pools, edge zones, DHCP options, Dedicated Hosts and notices to spot instances. A cluster
+// with none of these runs without their policy.
 var networkCalls = slices.Concat(
 	plain(anywhere, "ec2", "DescribeEgressOnlyInternetGateways", "DescribeCarrierGateways", "DescribeDhcpOptions"),
 	plain(owned, "ec2", "AssociateSubnetCidrBlock", "DeleteEgressOnlyInternetGateway", "DeleteCarrierGateway"),
@@ -120,6 +120,8 @@ var networkCalls = slices.Concat(
 	plain(anywhere, "ec2", "DescribeHosts"),
 	plain(owned, "ec2", "ReleaseHosts"),
 	named("ec2:AllocateHosts", created, tagEC2),
+
+	plain(anywhere, "ec2", "DescribeSpotInstanceRequests"),
 )
 
 // doctorCalls are those that only "ballast doctor" makes. They are in no policy of the controller's.

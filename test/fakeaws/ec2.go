@@ -43,6 +43,8 @@ var ec2Service = &service{
 			"InstanceTypeOfferings":                          "instanceTypeOfferingSet",
 			"PrefixLists":                                    "prefixListSet",
 			"DescribeHostsOutput.Hosts":                      "hostSet",
+			"InstanceStatus.Events":                          "eventsSet",
+			"SpotInstanceRequests":                           "spotInstanceRequestSet",
 			"Host.Instances":                                 "instances",
 			"InstanceNetworkInterface.Ipv6Addresses":         "ipv6AddressesSet",
 			"NetworkInterface.Ipv6Addresses":                 "ipv6AddressesSet",

@@ -41,7 +41,8 @@ func (e ec2API) GetConsoleOutput(in *ec2.GetConsoleOutputInput) (*ec2.GetConsole
 }
 
 func (e ec2API) DescribeInstanceStatus(in *ec2.DescribeInstanceStatusInput) (*ec2.DescribeInstanceStatusOutput, error) {
-	found, next, err := describe(e.request, e.instances, fields[*instance]{}, selection{in.InstanceIds, in.Filters, in.MaxResults, in.NextToken})
+	known := fields[*instance]{"event.code": (*instance).eventCodes}
+	found, next, err := describe(e.request, e.instances, known, selection{in.InstanceIds, in.Filters, in.MaxResults, in.NextToken})
 	found = slices.DeleteFunc(found, func(i *instance) bool { return i.state != types.InstanceStateNameRunning })
 	return &ec2.DescribeInstanceStatusOutput{NextToken: next, InstanceStatuses: convert(found, func(i *instance) types.InstanceStatus {
 		own := types.SummaryStatusOk
@@ -49,7 +50,7 @@ func (e ec2API) DescribeInstanceStatus(in *ec2.DescribeInstanceStatusInput) (*ec
 			own = types.SummaryStatusImpaired
 		}
 		return types.InstanceStatus{
-			InstanceId: &i.id, InstanceState: showState(i.state),
+			InstanceId: &i.id, InstanceState: showState(i.state), Events: i.events,
 			SystemStatus: &types.InstanceStatusSummary{Status: types.SummaryStatusOk}, InstanceStatus: &types.InstanceStatusSummary{Status: own},
 		}
 	})}, err

@@ -43,6 +43,9 @@ type instance struct {
 	dedicatedHost *dedicatedHost
 	// group is nil unless Auto Scaling launched the instance.
 	group *scalingGroup
+	// spotCode and events are what AWS has announced.
+	spotCode string
+	events   []types.InstanceStatusEvent
 }
 
 func (i *instance) ending() bool {

@@ -47,14 +47,20 @@ func (s *Server) OnInstance(observe func(Instance)) {
 }
 
 // ReclaimInstance terminates an instance as AWS does when it takes Spot capacity back.
-func (s *Server) ReclaimInstance(id string) (err error) {
+func (s *Server) ReclaimInstance(id string) error { return s.withInstance(id, (*region).reclaim) }
+
+func (r *region) reclaim(i *instance) {
+	r.terminate(i, stateReason("Server.SpotInstanceTermination", "Spot instance termination"))
+}
+
+func (s *Server) withInstance(id string, do func(*region, *instance)) (err error) {
 	s.locked(func() {
 		r, i := s.findInstance(id)
 		if i == nil {
 			err = fmt.Errorf("fakeaws: there is no instance %s", id)
 			return
 		}
-		r.terminate(i, stateReason("Server.SpotInstanceTermination", "Spot instance termination"))
+		do(r, i)
 	})
 	return err
 }

@@ -37,6 +37,9 @@ func (r *Recording) wrap(inner client.WithWatch) client.WithWatch {
 		Delete: func(ctx context.Context, c client.WithWatch, o client.Object, options ...client.DeleteOption) error {
 			return r.write("delete", o, func() error { return c.Delete(ctx, o, options...) })
 		},
+		SubResourcePatch: func(ctx context.Context, c client.Client, _ string, o client.Object, patch client.Patch, options ...client.SubResourcePatchOption) error {
+			return r.write("patch status", o, func() error { return c.Status().Patch(ctx, o, patch, options...) })
+		},
 		SubResourceUpdate: func(ctx context.Context, c client.Client, _ string, o client.Object, options ...client.SubResourceUpdateOption) error {
 			return r.write("update status", o, func() error { return c.Status().Update(ctx, o, options...) })
 		},

@@ -26,6 +26,7 @@ import (
 	"example.com/ballast/v3/controllers"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
+	"example.com/ballast/v3/internal/interruption"
 	"example.com/ballast/v3/internal/probe"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
@@ -75,6 +76,8 @@ type World struct {
 	Clusters, Machines, Membership, Templates, Pools *controllers.Loop
 	// Identities has a loop for each kind: controller, role and static.
 	Identities []*controllers.Loop
+	// Interruptions polls only when a spec has it take a step.
+	Interruptions *interruption.Poller
 	// Endpoints is nil without a Prober.
 	Endpoints *controllers.Loop
 	// Gates are the manager's, with MachinePoolMachines on.
@@ -133,7 +136,7 @@ func (w *World) Restart() {
 	}
 	w.Clusters, w.Machines = controllers.Clusters(shared), controllers.Machines(shared)
 	w.Membership, w.Templates, w.Pools = controllers.Membership(shared), controllers.Templates(shared), expcontrollers.Pools(shared)
-	w.Identities = controllers.Identities(shared)
+	w.Identities, w.Interruptions = controllers.Identities(shared), &interruption.Poller{Shared: shared}
 	if w.Prober != nil {
 		w.Endpoints = controllers.Endpoints(shared, w.Clusters, w.Membership, w.Machines)
 	}
