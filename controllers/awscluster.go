@@ -112,7 +112,7 @@ func (r *clusterReconciler) readMachineZones(ctx context.Context) bool {
 }
 
 func (r *clusterReconciler) converge(ctx context.Context) bool {
-	found := cluster.Converge(ctx, r.AWS.Applier, r.AWS.Reader, r.desired)
+	found := cluster.Converge(r.KeepReads(ctx), r.AWS.Applier, r.AWS.Reader, r.desired)
 	annotation.RefusedZones.Set(r.Object, *r.desired.Refusals)
 	r.desired.Propagation, r.desired.Now = new(annotation.DNSPropagation.Get(r.Object)), r.Clock.Now
 	annotation.DNSNames.Set(r.Object, cluster.ConvergeNames(ctx, r.Zones(ctx, r.Object, r.AWS), r.Report, r.desired, found.Balancer))

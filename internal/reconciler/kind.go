@@ -93,6 +93,7 @@ func (r *Run[T, Owner]) Reconcile(ctx context.Context, key client.ObjectKey) (Ou
 
 	outcome, err := r.Commit(ctx, r.before, r.Object, r.Report)
 	outcome.missingSecret, outcome.checkAt = r.missingSecret, r.CheckAt
+	outcome.reads, outcome.ownWrite = r.reads.WhileWaiting(), r.asOwnWrite(outcome)
 	return outcome, errors.Join(r.err, err)
 }
 

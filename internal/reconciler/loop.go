@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
+	"example.com/ballast/v3/internal/reads"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/metrics"
@@ -34,6 +35,9 @@ type Outcome struct {
 	missingSecret string
 	// checkAt, if set, is the latest time for the next periodic check.
 	checkAt time.Time
+	// reads are what a reconcile that follows a poll need not read again.
+	reads    *reads.Kept
+	ownWrite *ownWrite
 }
 
 func (o Outcome) failing() bool { return o.Report != nil && o.Report.Has(plan.Blocked) }
@@ -65,6 +69,8 @@ type Loop struct {
 	unsettled map[client.ObjectKey]lastReconcile
 	// retryBy has the deadline of each object whose last reconcile ended in an error.
 	retryBy map[client.ObjectKey]time.Time
+	// ownWrites are kept until the reconcile that each of them causes.
+	ownWrites map[client.ObjectKey]*ownWrite
 }
 
 type lastReconcile struct {
@@ -77,6 +83,7 @@ func NewLoop(name string, shared Shared, build func(Shared) Reconciler, watches 
 	return &Loop{
 		Shared: shared, name: name, build: build, watches: watches, pacer: kube.Pacer{Clock: shared.Clock},
 		woken: map[client.ObjectKey]bool{}, unsettled: map[client.ObjectKey]lastReconcile{}, retryBy: map[client.ObjectKey]time.Time{},
+		ownWrites: map[client.ObjectKey]*ownWrite{},
 	}
 }
 
@@ -91,8 +98,13 @@ func (l *Loop) Wake(key client.ObjectKey) {
 func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	key, shared := request.NamespacedName, l.Shared
 	last, unsettled, woken := l.recall(key)
-	switch {
-	case woken || l.mode().kind == dryRun:
+	switch earlier := l.takeOwnWrite(ctx, key); {
+	case l.mode().kind == dryRun:
+	case woken && earlier != nil:
+		if outcome, nothingToDo := l.checkOwnWrite(ctx, key, earlier); nothingToDo {
+			return l.requeue(key, outcome, 0), nil
+		}
+	case woken:
 	case !unsettled:
 		metrics.Reconciles.WithLabelValues(l.name, "check").Inc()
 		if outcome, nothingToDo := l.check(ctx, key); nothingToDo {
@@ -106,6 +118,7 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 		if l.stillWaiting(ctx, last) {
 			return l.requeue(key, last.Outcome, 0), nil
 		}
+		shared.Mode.earlier = last.reads
 	}
 
 	metrics.Reconciles.WithLabelValues(l.name, "fresh").Inc()
@@ -121,6 +134,7 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 		}
 		return ctrl.Result{}, err
 	}
+	l.rememberOwnWrite(key, outcome.ownWrite)
 	result := l.requeue(key, outcome, 0)
 	l.remember(key, lastReconcile{Outcome: outcome, at: l.Clock.Now(), retryAt: l.Clock.Now().Add(result.RequeueAfter)})
 	if outcome.missingSecret != "" && !outcome.settled() {

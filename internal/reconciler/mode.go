@@ -1,12 +1,15 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 
 	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/internal/reads"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/metrics"
@@ -24,6 +27,8 @@ type Mode struct {
 	assumeBootstrapData bool
 	// observeOnly takes the writes to AWS away from a reconcile or a periodic check.
 	observeOnly bool
+	// earlier, if set, are answers that the last reconcile got from AWS. A check that has them does not use the shared view.
+	earlier *reads.Kept
 }
 
 type modeKind int
@@ -67,6 +72,25 @@ func (s Shared) forPeriodicCheck(wanted func()) Shared {
 	}})
 }
 
+// afterOwnWrite turns a periodic check into one of the object as it is now, against the reads that led to it.
+func (s Shared) afterOwnWrite(live client.Reader, earlier *reads.Kept) Shared {
+	s.Store.Live, s.Mode.earlier = live, earlier
+	return s
+}
+
+// usesView is true of the periodic check proper.
+func (s Shared) usesView() bool { return s.mode().kind == periodicCheck && s.Mode.earlier == nil }
+
+// KeepReads returns a context in which a read is repeated only after a write that changes its answer. All calls with it have
+// to be made with the same clients.
+func (r *Run[T, Owner]) KeepReads(ctx context.Context) context.Context {
+	if r.usesView() {
+		return ctx
+	}
+	r.reads = cmp.Or(r.Mode.earlier, &reads.Kept{})
+	return reads.With(ctx, r.reads)
+}
+
 // For returns the mode for a cluster's objects. The AWSCluster, which may be nil, has to come from Store.Live. A dry run
 // shows what would happen once the cluster is released.
 func (s Shared) For(awsCluster *infrav1.AWSCluster) Shared {
@@ -87,7 +111,7 @@ func (s Shared) Guard(ctx context.Context) context.Context {
 
 // Reader reads AWS afresh, except in a periodic check.
 func (s Shared) Reader(clients *cloud.Clients) cloud.Reader {
-	if s.mode().kind == periodicCheck {
+	if s.usesView() {
 		return clients.Shared()
 	}
 	return clients.Fresh()
@@ -112,6 +136,7 @@ func (s Shared) Applier(ctx context.Context, object kube.Object, clients *cloud.
 	// The check of an observed cluster plans just as its reconcile does, and finds something only if a condition would change.
 	if mode.onChange != nil && !mode.observeOnly {
 		applier.Preview = func(change plan.Change) { mode.onChange(object, change) }
+		applier.Checking = mode.kind == periodicCheck
 	}
 	return applier
 }

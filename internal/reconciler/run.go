@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/reads"
 	"example.com/ballast/v3/pkg/bootstrap"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/naming"
@@ -46,6 +47,7 @@ type Run[T kube.Object, Owner interface {
 	required      []plan.Part
 	readsCaughtUp bool
 	missingSecret string
+	reads         *reads.Kept
 	err           error
 }
 

@@ -8,6 +8,8 @@ import (
 	"weak"
 
 	"golang.org/x/time/rate"
+
+	"example.com/ballast/v3/internal/turns"
 )
 
 // PostponedError says that a call was not sent, because the account's budget has no room for it yet.
@@ -84,6 +86,12 @@ type bucket struct {
 	full rate.Limit
 	// lastTurn is the retry time of the call that was last postponed, so that postponed calls do not all return at once.
 	lastTurn map[Urgency]time.Time
+	// line has the objects whose writes were postponed.
+	line turns.Line
+}
+
+func (k *bucket) interval() time.Duration {
+	return time.Duration(float64(time.Second) / float64(k.Limit()))
 }
 
 func (b *Budget) bucket(id bucketID) *bucket {
@@ -111,7 +119,7 @@ func (b *Budget) reserve(now time.Time, caller *reconcile, service, operation st
 		if urgency == Background {
 			needed += float64(k.Burst() * 3 / 4)
 		}
-		interval := time.Duration(float64(time.Second) / float64(k.Limit()))
+		interval := k.interval()
 		delay := time.Duration((needed - k.TokensAt(now)) * float64(interval))
 		if longest := urgency.longestWait(isRead(operation), interval); delay > longest {
 			turn := now.Add(delay - longest/2)
@@ -133,6 +141,28 @@ func (b *Budget) reserve(now time.Time, caller *reconcile, service, operation st
 	}
 	caller.admitTo(ids)
 	return wait, nil
+}
+
+// reserveInLine is reserve for an object's write, which leaves the tokens of its scarcest bucket to those who came first.
+func (b *Budget) reserveInLine(now time.Time, claim turns.Claim, caller *reconcile, service, operation string) (time.Duration, error) {
+	ids := bucketsOf(service, operation)
+	if len(ids) == 0 || isRead(operation) || caller.urgency != Normal {
+		return b.reserve(now, caller, service, operation)
+	}
+	b.mu.Lock()
+	k := b.bucket(ids[0])
+	turn, putOff := k.line.Join(now, claim, turns.Bucket{Tokens: k.TokensAt(now), Burst: k.Burst(), Interval: k.interval()}, Normal.longestWait(false, 0))
+	b.mu.Unlock()
+	if putOff {
+		return 0, &PostponedError{Until: turn}
+	}
+	wait, err := b.reserve(now, caller, service, operation)
+	if err == nil {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		k.line.Served(claim)
+	}
+	return wait, err
 }
 
 // adapt halves the rate when AWS throttles, which shows that others use more than was left to them, and raises it again

@@ -16,6 +16,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"example.com/ballast/v3/internal/awsapi"
+	"example.com/ballast/v3/internal/reads"
 )
 
 // Clients reach AWS as one identity in one region.
@@ -56,7 +57,7 @@ var errNoClient = &smithy.GenericAPIError{Code: "UnsupportedOperation", Message:
 
 // NewClients builds the clients for a configuration.
 func NewClients(config aws.Config, endpoints Endpoints) *Clients {
-	config.Logger, config.APIOptions = sdkLogger, append(slices.Clip(config.APIOptions), markUncertain, refuseWrites)
+	config.Logger, config.APIOptions = sdkLogger, append(slices.Clip(config.APIOptions), markUncertain, refuseWrites, reads.Middleware(isRead, isUnsent))
 	ec2Calls := newNarrowEC2(ec2.NewFromConfig(endpoints.configFor("ec2", config)))
 	clients := &Clients{
 		EC2:         ec2Calls,

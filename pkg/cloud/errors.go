@@ -82,6 +82,12 @@ func WasRefused(err error) bool {
 	return ok && (response.HTTPStatusCode()/100 == 4 || lacksCapacity(err))
 }
 
+// isUnsent reports that the rate limits put a call off, and no earlier attempt can have taken effect.
+func isUnsent(err error) bool {
+	_, postponed := PostponedUntil(err)
+	return postponed && WasRefused(err)
+}
+
 // lacksCapacity picks the refusals that EC2 sends as server errors.
 func lacksCapacity(err error) bool {
 	code := Code(err)

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 
 	"example.com/ballast/v3/internal/progress"
+	"example.com/ballast/v3/internal/turns"
 	"example.com/ballast/v3/pkg/metrics"
 )
 
@@ -58,8 +59,13 @@ func (b *Budget) send(ctx context.Context, in middleware.FinalizeInput, next mid
 }
 
 // await delays a call for a few seconds at most. A longer wait is left to the work queue.
-func (b *Budget) await(ctx context.Context, service, operation string) error {
-	wait, err := b.reserve(time.Now(), reconcileOf(ctx), service, operation)
+func (b *Budget) await(ctx context.Context, service, operation string) (err error) {
+	var wait time.Duration
+	if claim, inLine := turns.Of(ctx); inLine {
+		wait, err = b.reserveInLine(time.Now(), claim, reconcileOf(ctx), service, operation)
+	} else {
+		wait, err = b.reserve(time.Now(), reconcileOf(ctx), service, operation)
+	}
 	progress.Report(ctx, wait)
 	if wait <= 0 {
 		return err

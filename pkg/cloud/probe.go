@@ -27,13 +27,6 @@ func whileListed[T any](key string, list func(Reader, context.Context) ([]T, err
 	}
 }
 
-// WhileNATGateway is true while a gateway is pending or deleting.
-func WhileNATGateway(id string, state ec2types.NatGatewayState) Probe {
-	return whileListed("changing NAT gateways", func(r Reader, ctx context.Context) ([]ec2types.NatGateway, error) {
-		return r.NATGateways(ctx, Where{"state", []string{"pending", "deleting"}})
-	}, func(n ec2types.NatGateway) bool { return aws.ToString(n.NatGatewayId) == id && n.State == state })
-}
-
 // WhileInstance is true while an instance is pending or shutting down.
 func WhileInstance(id string, state ec2types.InstanceStateName) Probe {
 	return whileListed("changing instances", func(r Reader, ctx context.Context) ([]ec2types.Instance, error) {

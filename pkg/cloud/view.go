@@ -22,6 +22,8 @@ const (
 	// forManyPeriods is for what seldom drifts and costs a call for each resource. It lasts 8 to 16 sync periods, spread
 	// so that the reads of many clusters are not all due together.
 	forManyPeriods
+	// forDozensOfPeriods is for the attributes that every cluster has. It lasts 40 to 60 sync periods, spread likewise.
+	forDozensOfPeriods
 	// whileUsed is for what a periodic check must not pay for. Only a fresh read replaces it.
 	whileUsed
 )
@@ -44,6 +46,7 @@ type view struct {
 	swept   time.Time
 
 	elbv2Tags, classicTags tagsView
+	watchedNATs            watchedNATs
 }
 
 type entry struct {
@@ -72,6 +75,8 @@ func (v *view) expiry(key string, life lifetime) time.Time {
 		return now.Truncate(PoolPeriod(v.syncPeriod)).Add(PoolPeriod(v.syncPeriod))
 	case forSyncPeriod:
 		return now.Truncate(v.syncPeriod).Add(v.syncPeriod)
+	case forDozensOfPeriods:
+		return now.Truncate(v.syncPeriod).Add(time.Duration(40+maphash.String(v.seed, key)%21) * v.syncPeriod)
 	default:
 		return now.Truncate(v.syncPeriod).Add(time.Duration(8+maphash.String(v.seed, key)%9) * v.syncPeriod)
 	}

@@ -17,6 +17,12 @@ func (d Desired) bastion(topology network.Topology, groups securitygroup.Groups)
 
 func convergeBastion(ctx context.Context, applier *plan.Applier, aws cloud.Reader, desired instance.Bastion) *infrav1.BastionStatus {
 	var status infrav1.BastionStatus
+	// A bastion is launched only into its group, which AWS keeps while it is in use. Once there is an endpoint, it looks anyway.
+	if spec := desired.Spec; !spec.Bastion.Enabled && desired.Group == "" && spec.ControlPlaneEndpoint.Host == "" &&
+		spec.Network.SecurityGroupOverrides[infrav1.SecurityGroupBastion] == "" {
+		applier.Report.Cover(instance.BastionPart)
+		return &status
+	}
 	if !applier.Converge(ctx, []plan.Part{instance.BastionPart, plan.Tagging}, plan.Observing(aws, desired, instance.ObserveBastion, plan.Into(&status, instance.PlanBastion))) {
 		return nil
 	}

@@ -96,7 +96,7 @@ func convergeNetwork(ctx context.Context, applier *plan.Applier, aws cloud.Reade
 	desired := d.network()
 	var topology network.Topology
 	parts := slices.Concat(network.Parts, desired.OptionalParts(), []plan.Part{network.RangesPart, network.SharedSubnetsPart, plan.Tagging, plan.Leftovers})
-	read := applier.Converge(ctx, parts, plan.Observing(aws, desired, network.Observe, plan.Into(&topology, network.Plan)))
+	read := applier.Converge(ctx, parts, plan.Observing(aws, desired, network.NewObserver(), plan.Into(&topology, network.Plan)))
 	if !read || !topology.Known {
 		return nil
 	}

@@ -48,7 +48,7 @@ func convergePaths(ctx context.Context, applier *plan.Applier, aws cloud.Reader,
 		return securitygroup.PlanPaths(paths, observed), nil
 	})
 	// A closed listener may be meant, so it is no condition. Admission's warning tells of it only in a manifest.
-	if closed := validation.ClosedListeners(d.Spec, d.APIPort); applier.Preview != nil && d.Spec.ControlPlaneEndpoint.Host != "" && len(closed) > 0 {
+	if closed := validation.ClosedListeners(d.Spec, d.APIPort); applier.Preview != nil && !applier.Checking && d.Spec.ControlPlaneEndpoint.Host != "" && len(closed) > 0 {
 		applier.Report.AddBlocker(plan.Blocker{
 			Part: securitygroup.EnforcedPart, Severity: plan.Noted, Reason: infrav1.MismatchReason, Message: strings.Join(closed, "; "),
 		})

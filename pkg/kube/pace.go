@@ -16,6 +16,8 @@ const (
 	longestProbe  = 10 * time.Second
 	longestPoll   = time.Minute
 	longestRetry  = 5 * time.Minute
+	// promptFor is how long a wait is polled as often as at first, once it is due to end.
+	promptFor = 2 * time.Minute
 )
 
 // Pacer says when to requeue an unsettled object. The pause grows with the time that the object has been
@@ -51,12 +53,23 @@ func (p *Pacer) Pause(key types.NamespacedName, revision string, report *plan.Re
 	}
 	elapsed := p.Clock.Since(current.since)
 	if report.Pollable() {
-		return min(max(elapsed/20, shortestPause), longestProbe)
+		return p.untilPoll(elapsed, report.Due())
 	}
 	if report.Has(plan.Waiting) {
 		return min(max(elapsed/10, shortestPause), longestPoll)
 	}
 	return min(max(elapsed/2, shortestPause), longestRetry)
+}
+
+// untilPoll slows down sooner if a wait is known to be long, and speeds up again when that is due to end.
+func (p *Pacer) untilPoll(elapsed time.Duration, due []time.Time) time.Duration {
+	pause, longest := elapsed/20, longestProbe
+	for _, at := range due {
+		if left := at.Sub(p.Clock.Now()); left > -promptFor {
+			pause, longest = elapsed/5, min(longest, left)
+		}
+	}
+	return max(min(pause, longest), shortestPause)
 }
 
 // Forget drops what is known of an object.

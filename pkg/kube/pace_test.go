@@ -34,6 +34,13 @@ var _ = Describe("A Pacer", func() {
 		})
 	}
 
+	dueAt := func(second int64) func(*plan.Report) {
+		return func(r *plan.Report) {
+			polling(r)
+			r.AddBlocker(plan.Blocker{Part: "B", Severity: plan.Noted, Due: time.Unix(second, 0)})
+		}
+	}
+
 	DescribeTable("requeues", func(edit func(*plan.Report), unsettledFor, want time.Duration) {
 		pacer.Pause(key, "1", reportOf(edit))
 		clock.Step(unsettledFor)
@@ -45,6 +52,10 @@ var _ = Describe("A Pacer", func() {
 		Entry("a new poll after 2 s", polling, time.Second, 2*time.Second),
 		Entry("a poll after a twentieth of its age", polling, 100*time.Second, 5*time.Second),
 		Entry("an old poll after 10 s", polling, time.Hour, 10*time.Second),
+		Entry("a poll that is not yet due after a fifth of its age", dueAt(120), 40*time.Second, 8*time.Second),
+		Entry("an old poll when it is due to end", dueAt(3605), time.Hour, 5*time.Second),
+		Entry("a poll that is due to end after 2 s", dueAt(3500), time.Hour, 2*time.Second),
+		Entry("a poll that is long overdue after 10 s", dueAt(3000), time.Hour, 10*time.Second),
 		Entry("a new wait after 2 s", waiting, time.Second, 2*time.Second),
 		Entry("a wait after a tenth of its age", waiting, 100*time.Second, 10*time.Second),
 		Entry("an old wait after a minute", waiting, time.Hour, time.Minute),

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
@@ -16,7 +17,11 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
-const balancerKind = "load balancer"
+const (
+	balancerKind = "load balancer"
+	// provisioningTime is a little less than AWS usually takes.
+	provisioningTime = 2 * time.Minute
+)
 
 // Plan returns the changes that lead to the desired load balancer, and the load balancer if it exists.
 func Plan(d Desired, o *Observed) (plan.Plan, infrav1.LoadBalancerStatus) {
@@ -54,6 +59,7 @@ func Plan(d Desired, o *Observed) (plan.Plan, infrav1.LoadBalancerStatus) {
 		p.Block(p.d.Part, infrav1.FailedReason, "AWS reports load balancer %s as failed: %s", b.name, b.stateReason)
 	} else if !b.routes() {
 		p.WaitWhile(p.d.Part, cloud.WhileProvisioning(b.arn), "load balancer %s to become active", b.name)
+		p.Holds[len(p.Holds)-1].Due = b.created.Add(provisioningTime)
 	}
 	status := b.status()
 	status.TargetGroupARNs = lists.Map(ServedGroups(d, o), func(g ServedGroup) string { return g.ARN })

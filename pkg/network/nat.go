@@ -38,17 +38,21 @@ func (p *planner) planNAT() natPlan {
 	natZones := p.natZones()
 	pool := p.newAddressPool()
 	n := natPlan{natsByZone: natsByZone{}, serving: map[string][]natGateway{}, settled: true}
+	var pending []natGateway
 	for _, zone := range slices.Compact(slices.Sorted(maps.Values(natZones))) {
 		nats := p.natsIn(zone)
 		if len(nats) == 0 {
 			p.createNAT(zone, pool)
 		} else if !nats[0].available() {
-			p.waitForNAT(nats[0])
+			pending = append(pending, nats[0])
 		}
 		n.serving[zone] = nats
 		n.settled = n.settled && len(nats) > 0 && nats[0].available()
 	}
 	n.unreserved = pool.free
+	for _, nat := range pending {
+		p.waitForNAT(nat, pending)
+	}
 
 	for _, nat := range p.o.nats {
 		if !nat.live() {
@@ -128,12 +132,17 @@ func (p *planner) createNAT(zone string, pool *addressPool) {
 	p.Add(change)
 }
 
-func (p *planner) waitForNAT(nat natGateway) {
+// waitForNAT has a new cluster wait for all of its gateways together, since no machine needs one before the others.
+func (p *planner) waitForNAT(nat natGateway, pending []natGateway) {
+	probe := cloud.WhileNATGateway(nat.id, nat.state)
+	if !p.d.Running {
+		probe = cloud.WhileAnyNATGateway(lists.Map(pending, natGateway.identifier))
+	}
 	if failed := p.failedNATIn(nat.subnetID); failed != nil {
-		p.WaitWhile(NATPart, cloud.WhileNATGateway(nat.id, nat.state), "NAT gateway %s, in place of %s, which failed with %s", nat.id, failed.id, failed.failure)
+		p.WaitWhile(NATPart, probe, "NAT gateway %s, in place of %s, which failed with %s", nat.id, failed.id, failed.failure)
 		return
 	}
-	p.WaitWhile(NATPart, cloud.WhileNATGateway(nat.id, nat.state), "the NAT gateways to become available")
+	p.WaitWhile(NATPart, probe, "the NAT gateways to become available")
 }
 
 func (p *planner) failedNATIn(subnetID string) *natGateway {

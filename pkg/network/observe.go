@@ -20,6 +20,27 @@ func Observe(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error
 		r.layoutZones, r.zonesAtEdge, r.usersOfWhatLeaves, r.admittingGroups)
 }
 
+// NewObserver returns Observe for the plans of one reconcile. It does not look into a VPC that has appeared since its
+// first read: nothing is built there until the spec has the id.
+func NewObserver() func(context.Context, cloud.Reader, Desired) (*Observed, error) {
+	hadNone := false
+	return func(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error) {
+		if hadNone {
+			r := reading{Observed: &Observed{}, aws: aws, d: d}
+			if err := r.run(ctx, r.vpcs, r.pools, r.layoutZones, r.zonesAtEdge); err != nil || r.vpc == nil {
+				return r.Observed, err
+			}
+			if !r.vpc.occupied {
+				r.vpc.dnsSupport = true // as AWS makes it
+				return r.Observed, nil
+			}
+		}
+		o, err := Observe(ctx, aws, d)
+		hadNone = err == nil && o.vpc == nil && d.VPCID == ""
+		return o, err
+	}
+}
+
 // ObserveForTeardown reads what PlanTeardown needs.
 func ObserveForTeardown(ctx context.Context, aws cloud.Reader, d Desired) (*Observed, error) {
 	r := reading{Observed: &Observed{}, aws: aws, d: d, teardown: true}

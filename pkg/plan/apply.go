@@ -3,8 +3,11 @@ package plan
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/reads"
+	"example.com/ballast/v3/internal/turns"
 	"example.com/ballast/v3/pkg/cloud"
 )
 
@@ -21,6 +24,8 @@ type Applier struct {
 	Applied func(Change)
 	// Preview, if set, gets each change of one plan, and nothing is applied.
 	Preview func(Change)
+	// Checking marks a preview that nobody reads. It only finds out whether a reconcile would change anything.
+	Checking bool
 	// ObserveOnly leaves the changes of one plan in the report, and applies none. A part with such a change is not done,
 	// unless it is one of InService and works as it is.
 	ObserveOnly bool
@@ -40,7 +45,7 @@ func (a *Applier) Converge(ctx context.Context, parts []Part, observeAndPlan Pla
 	}
 	state := convergence{Applier: a, tried: map[triedKey]error{}, stopped: map[Part]bool{}, queued: map[Part]bool{}}
 	for round := 1; ; round++ {
-		p, err := observeAndPlan(ctx)
+		p, err := a.planAfresh(ctx, observeAndPlan)
 		if err != nil {
 			for _, part := range parts {
 				a.Report.Fail(part, err)
@@ -65,6 +70,27 @@ func (a *Applier) Converge(ctx context.Context, parts []Part, observeAndPlan Pla
 			return true
 		}
 	}
+}
+
+// planAfresh reads and plans once more if the plan rests on kept answers that are too old for its changes. No write is made
+// from what an earlier reconcile read, and no deletion from what an earlier plan did.
+func (a *Applier) planAfresh(ctx context.Context, observeAndPlan Planner) (Plan, error) {
+	kept := reads.Of(ctx)
+	kept.Used()
+	p, err := observeAndPlan(ctx)
+	if err != nil || a.Preview != nil {
+		return p, err
+	}
+	switch age := kept.Used(); {
+	case age >= reads.ThisReconcile && slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Needs == "" && c.Action == Delete }):
+		kept.Forget(reads.ThisReconcile)
+	case age == reads.LastReconcile && slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Needs == "" }):
+		kept.Forget(reads.LastReconcile)
+		return a.planAfresh(ctx, observeAndPlan)
+	default:
+		return p, nil
+	}
+	return observeAndPlan(ctx)
 }
 
 // Complete is Converge for a caller that goes on only when the parts need nothing more, which it reports.
@@ -103,7 +129,7 @@ func triedKeyOf(change Change) triedKey { return triedKey{change.key(), change.D
 
 // apply reports whether AWS may have changed now.
 func (p *convergence) apply(ctx context.Context, plan Plan) (progress bool) {
-	for _, change := range plan.Changes {
+	for i, change := range plan.Changes {
 		earlier, tried := p.tried[triedKeyOf(change)]
 		if cloud.IsDuplicate(earlier) {
 			// It is still asked for, so what is there is not known to be ours.
@@ -112,7 +138,7 @@ func (p *convergence) apply(ctx context.Context, plan Plan) (progress bool) {
 		if tried || change.Needs != "" || p.stopped[change.Part] {
 			continue
 		}
-		ran, err := p.run(ctx, change)
+		ran, err := p.run(turns.With(ctx, turns.Claim{Object: p.Object, Writes: p.countAlike(plan.Changes[i:])}), change)
 		if !ran {
 			continue
 		}
@@ -128,7 +154,7 @@ func (p *convergence) apply(ctx context.Context, plan Plan) (progress bool) {
 		case postponed:
 			p.stopped[change.Part], p.queued[change.Part] = true, true
 			p.Report.addWithProbe(p.Clients, Blocker{
-				Part: change.Part, Severity: Waiting, Reason: infrav1.WaitingReason, Message: "waiting for " + rateLimits, While: cloud.Before(turn),
+				Part: change.Part, Severity: Waiting, Reason: infrav1.WaitingReason, Message: "waiting for " + rateLimits, While: cloud.Before(turn), Due: turn,
 			})
 		case change.Action == Delete && cloud.IsNotFound(err):
 			progress = true
@@ -146,6 +172,16 @@ func (p *convergence) apply(ctx context.Context, plan Plan) (progress bool) {
 		}
 	}
 	return progress
+}
+
+// countAlike counts the changes still to be made that are like the first, and so draw on the same rate limit.
+func (p *convergence) countAlike(changes []Change) (alike int) {
+	for _, c := range changes {
+		if _, tried := p.tried[triedKeyOf(c)]; !tried && c.Needs == "" && c.Action == changes[0].Action && c.Kind == changes[0].Kind {
+			alike++
+		}
+	}
+	return alike
 }
 
 func (p *convergence) fail(change Change, err error) {

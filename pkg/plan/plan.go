@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/pkg/cloud"
@@ -95,6 +96,8 @@ type Blocker struct {
 	Message  string
 	// While, if set, tells cheaply that a wait still lasts.
 	While cloud.Probe
+	// Due, if set, is from when the wait is likely to end.
+	Due time.Time
 }
 
 // Plan is what stands between the observed and the desired state.

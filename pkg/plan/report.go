@@ -17,6 +17,8 @@ type Report struct {
 	blockers map[Part]Blocker
 	// probes are those of all waits. A nil one is a wait that only a full reconcile can end.
 	probes []func(context.Context) bool
+	// due has the times from which waits are likely to end.
+	due []time.Time
 	// resume is set if a read was put off, which leaves the reconcile with no result.
 	resume   time.Time
 	withheld []Change
@@ -43,6 +45,9 @@ func (r *Report) addWithProbe(clients *cloud.Clients, blocker Blocker) {
 		r.probes = append(r.probes, func(ctx context.Context) bool { return blocker.While(ctx, clients) })
 	} else if blocker.Severity == Waiting || blocker.Severity == Blocked {
 		r.probes = append(r.probes, nil)
+	}
+	if !blocker.Due.IsZero() {
+		r.due = append(r.due, blocker.Due)
 	}
 	r.Cover(blocker.Part)
 	if r.blockers == nil {
@@ -100,6 +105,9 @@ func (r *Report) Pollable() bool {
 func (r *Report) StillWaiting(ctx context.Context) bool {
 	return r.Pollable() && !slices.ContainsFunc(r.probes, func(probe func(context.Context) bool) bool { return !probe(ctx) })
 }
+
+// Due returns the times from which its waits are likely to end, as far as those are known.
+func (r *Report) Due() []time.Time { return r.due }
 
 // Parts returns the parts that were reconciled, in order.
 func (r *Report) Parts() []Part { return r.parts }
