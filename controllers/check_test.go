@@ -57,6 +57,17 @@ var _ = Describe("The periodic check", func() {
 		Expect(w.Manager.Writes).To(BeEmpty())
 	})
 
+	It("needs no full reconcile for a listener that no rule opens", func() {
+		w = world.New()
+		w.AddCluster("default", "c", infrav1.AWSClusterSpec{ControlPlaneLoadBalancer: &infrav1.LoadBalancerSpec{
+			AdditionalListeners: []infrav1.AdditionalListener{{Port: 22623}},
+		}})
+		w.Settle()
+		w.Idle = true
+		period()
+		Expect(w.Count("DescribeVpcs")).To(Equal(1))
+	})
+
 	It("costs a classic load balancer one call of its own", func() {
 		w = world.New()
 		for i := range 3 {
@@ -88,14 +99,14 @@ var _ = Describe("The periodic check", func() {
 		Expect(w.Condition(machines[1].AWS, infrav1.ReadyCondition)).To(HavePrefix("False InstanceNotFound")) // AWS shows it for an hour
 	})
 
-	It("has a changed attribute restored within 16 periods, and is quiet again after", func(ctx context.Context) {
+	It("has a changed attribute restored within 60 periods, and is quiet again after", func(ctx context.Context) {
 		build(1)
 		Expect(w.ELBv2.ModifyTargetGroupAttributes(ctx, &elbv2.ModifyTargetGroupAttributesInput{
 			TargetGroupArn: &clusters[0].Status.NetworkStatus.APIServerELB.TargetGroupARNs[0],
 			Attributes:     []elbv2types.TargetGroupAttribute{{Key: new("preserve_client_ip.enabled"), Value: new("true")}},
 		})).Error().To(Succeed())
 		repairs := 0
-		for range 16 {
+		for range 60 {
 			period()
 			repairs += w.Count("ModifyTargetGroupAttributes")
 		}

@@ -58,7 +58,7 @@ func (r Reader) ClassicTags(ctx context.Context, names []string) (map[string]nam
 
 // ClassicAttributes reads a classic load balancer's attributes.
 func (r Reader) ClassicAttributes(ctx context.Context, name string) (elbtypes.LoadBalancerAttributes, error) {
-	return cached(r, "classic attributes of "+name, forManyPeriods, func() (elbtypes.LoadBalancerAttributes, error) {
+	return cached(r, "classic attributes of "+name, forDozensOfPeriods, func() (elbtypes.LoadBalancerAttributes, error) {
 		out, err := r.clients.ELB.DescribeLoadBalancerAttributes(ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerName: &name})
 		if err != nil || out.LoadBalancerAttributes == nil {
 			return elbtypes.LoadBalancerAttributes{}, err

@@ -101,7 +101,7 @@ func (r Reader) tagsOfOneKind(ctx context.Context, arns []string) (map[string]na
 
 // LoadBalancerAttributes reads a load balancer's attributes.
 func (r Reader) LoadBalancerAttributes(ctx context.Context, arn string) (Attributes, error) {
-	return cached(r, "attributes of "+arn, forManyPeriods, func() (Attributes, error) {
+	return cached(r, "attributes of "+arn, forDozensOfPeriods, func() (Attributes, error) {
 		out, err := r.clients.ELBv2.DescribeLoadBalancerAttributes(ctx, &elbv2.DescribeLoadBalancerAttributesInput{LoadBalancerArn: &arn})
 		if err != nil {
 			return nil, err
@@ -112,7 +112,7 @@ func (r Reader) LoadBalancerAttributes(ctx context.Context, arn string) (Attribu
 
 // TargetGroupAttributes reads a target group's attributes.
 func (r Reader) TargetGroupAttributes(ctx context.Context, arn string) (Attributes, error) {
-	return cached(r, "attributes of "+arn, forManyPeriods, func() (Attributes, error) {
+	return cached(r, "attributes of "+arn, forDozensOfPeriods, func() (Attributes, error) {
 		out, err := r.clients.ELBv2.DescribeTargetGroupAttributes(ctx, &elbv2.DescribeTargetGroupAttributesInput{TargetGroupArn: &arn})
 		if err != nil {
 			return nil, err

@@ -74,7 +74,7 @@ func (r Reader) VPCs(ctx context.Context, where Where) ([]ec2types.Vpc, error) {
 
 // VPCAttribute reads one of a VPC's two DNS switches.
 func (r Reader) VPCAttribute(ctx context.Context, id string, name ec2types.VpcAttributeName) (bool, error) {
-	return cached(r, id+string(name), forManyPeriods, func() (bool, error) {
+	return cached(r, id+string(name), forDozensOfPeriods, func() (bool, error) {
 		out, err := r.clients.EC2.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: &id, Attribute: name})
 		if err != nil {
 			return false, err

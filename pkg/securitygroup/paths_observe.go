@@ -178,7 +178,7 @@ func forwardsTo(l elbv2types.Listener, arn string) bool {
 func readForward(ctx context.Context, reader cloud.Reader, b balancer, listener int32, g elbv2types.TargetGroup) (forward, error) {
 	attributes, err := reader.RememberedTargetGroupAttributes(ctx, aws.ToString(g.TargetGroupArn))
 	if attributes[preserveClientIP] == "true" && b.mustNotPreserve() { // the user is asked to change it
-		attributes, err = reader.TargetGroupAttributes(ctx, aws.ToString(g.TargetGroupArn))
+		attributes, err = reader.RecentTargetGroupAttributes(ctx, aws.ToString(g.TargetGroupArn))
 	}
 	port := aws.ToInt32(g.Port)
 	return forward{

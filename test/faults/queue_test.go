@@ -161,6 +161,6 @@ func (r *run) settle() {
 // settleAfterChecks lets enough time go by for every periodic check, the rarest too, and wakes nothing.
 func (r *run) settleAfterChecks() {
 	r.settle()
-	r.Clock.Step(17 * world.SyncPeriod)
+	r.Clock.Step(61 * world.SyncPeriod)
 	r.settle()
 }
