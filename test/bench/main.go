@@ -22,6 +22,7 @@ type options struct {
 	sizes        []int
 	period       time.Duration
 	deletions    int
+	creations    int
 	managerFlags []string
 }
 
@@ -30,6 +31,7 @@ func main() {
 	pflag.IntSliceVar(&o.sizes, "clusters", []int{100, 1000}, "The sizes of the fleets. The targets apply to the largest.")
 	pflag.DurationVar(&o.period, "sync-period", time.Minute, "The manager's sync period. The default rate limits need 0.6s for each cluster of an account.")
 	pflag.IntVar(&o.deletions, "deletions", 100, "How many clusters lose a machine, at most.")
+	pflag.IntVar(&o.creations, "creations", 20, "How many clusters are created at once, under AWS's waits and rate limits. 0 leaves that out.")
 	pflag.StringArrayVar(&o.managerFlags, "manager-flag", nil, "A further flag for the manager, such as --profiler-address=127.0.0.1:6060.")
 	pflag.Parse()
 	ctrl.SetLogger(logr.Discard())
@@ -52,6 +54,10 @@ func run(ctx context.Context, o options) error {
 	case o.period < time.Second:
 		return errors.New("--sync-period must be at least 1s")
 	}
+	missedCreating, err := benchCreation(ctx, o)
+	if err != nil {
+		return fmt.Errorf("creating clusters: %w", err)
+	}
 	slices.Sort(o.sizes)
 	var results []result
 	for _, size := range slices.Compact(o.sizes) {
@@ -62,7 +68,7 @@ func run(ctx context.Context, o options) error {
 		results = append(results, r)
 	}
 	fmt.Print("\n", table(results), "\n")
-	if err := missedTargets(results); err != nil {
+	if err := errors.Join(missedCreating, missedTargets(results)); err != nil {
 		return fmt.Errorf("missed:\n%w", err)
 	}
 	fmt.Println("Every target is met.")

@@ -11,8 +11,8 @@ import (
 	"example.com/ballast/v3/test/sandbox"
 )
 
-// fewestPeriodsBetweenRareReads is the manager's. It waits 8 to 16, so this overstates their share.
-const fewestPeriodsBetweenRareReads = 8
+// fewestPeriodsBetweenRareReads is the manager's. It reads attributes every 40 to 60, so this overstates their share.
+const fewestPeriodsBetweenRareReads = 40
 
 // result contains one fleet's figures. None is divided by the number of clusters yet.
 type result struct {
@@ -62,11 +62,7 @@ func measure(ctx context.Context, s *sandbox.Sandbox, fleet []*cluster, o option
 	if r.rollout, err = rollOut(ctx, s, fleet, begin.Add(o.period), o); err != nil {
 		return r, err
 	}
-	for _, call := range s.AWS.Calls() {
-		if call.ErrorCode == "Throttling" || call.ErrorCode == "RequestLimitExceeded" {
-			r.throttled++
-		}
-	}
+	r.throttled = countThrottled(s.AWS.Calls())
 	r.end, err = readUsage(s.Manager.PID())
 	return r, err
 }

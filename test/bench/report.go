@@ -11,7 +11,7 @@ import (
 
 // The targets, for the largest fleet.
 const (
-	mostCallsPerCluster = 3
+	mostCallsPerCluster = 2.5
 	mostMiB             = 400
 	longestLatency      = 2 * time.Second
 )
