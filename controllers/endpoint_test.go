@@ -268,6 +268,16 @@ var _ = Describe("An outage of an endpoint", func() {
 		Expect(r.live.Within(time.Minute, func() bool { return len(recordValues(r.World, r.zone, ownName, "A")) > 0 })).To(BeTrue())
 	})
 
+	It("is repaired when the machines come back and a fault that they hid remains", func(ctx context.Context) {
+		r := run(balanced)
+		r.Reach = func(string) error { return errCutOff }
+		r.setHealth(false)
+		r.live.For(12 * time.Minute)
+		r.deleteRoutes(ctx)
+		r.setHealth(true)
+		Expect(r.live.Within(time.Minute, r.answers)).To(BeTrue())
+	})
+
 	It("is reported while AWS refuses every call", func(ctx context.Context) {
 		r := run(balanced)
 		r.AWS.Inject(fakeaws.Fault{Code: "AccessDenied"})
@@ -391,8 +401,10 @@ var _ = Describe("The probes of an endpoint", func() {
 		r.live.For(20 * time.Minute)
 		Expect(r.fullReads()).To(BeNumerically("<=", 14))
 		r.AWS.ResetCalls()
+		r.Manager.Writes = nil
 		r.live.For(30 * time.Minute)
 		Expect(r.fullReads()).To(BeNumerically("<=", 7))
+		Expect(len(r.Manager.Writes)).To(BeNumerically("<=", 30))
 		Expect(r.AWS.Writes()).To(BeEmpty())
 	},
 		Entry("every few seconds", 3*time.Second, 4*time.Second),

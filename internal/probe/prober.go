@@ -82,7 +82,9 @@ func (p *Prober) Track(key types.NamespacedName, cluster Cluster) Result {
 	if cluster.Endpoint != s.cluster.Endpoint {
 		s.addressReadAt = time.Time{}
 	}
-	if slices.ContainsFunc(cluster.Failing, func(sign string) bool { return slices.Contains(s.cluster.Passing, sign) }) {
+	beginsToFail := slices.ContainsFunc(cluster.Failing, func(sign string) bool { return slices.Contains(s.cluster.Passing, sign) })
+	// If the targets recover and the endpoint does not, one fault has hidden another.
+	if beginsToFail || s.cluster.Degraded && !cluster.Degraded && s.failuresInARow() >= failuresToReport {
 		s.due = now
 		s.suspect(now, hinted)
 	}
