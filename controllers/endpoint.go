@@ -114,8 +114,8 @@ func reportReach(owner *clusterv1.Cluster, c *infrav1.AWSCluster, result probe.R
 	report, listed := &plan.Report{}, !validation.AdmitsEveryone(cluster.Desire(c, owner).Spec)
 	remedy := "See the other conditions of this object and of the control-plane machines. If they show nothing, check the API servers, and " +
 		"the manager's own network and HTTPS_PROXY"
-	if listed && c.Status.ControlPlaneTargets.Healthy > 0 {
-		remedy = allowListRemedy(c)
+	if listed {
+		remedy += ". " + allowListRemedy(c)
 	}
 	switch {
 	case result.Fault != 0:

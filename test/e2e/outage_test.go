@@ -25,7 +25,7 @@ import (
 	"example.com/ballast/v3/test/sandbox"
 )
 
-var _ = Describe("An outage", Ordered, func() {
+var _ = Describe("An outage", Ordered, ContinueOnFailure, func() {
 	var (
 		c          realCluster
 		management client.Client
@@ -85,15 +85,16 @@ var _ = Describe("An outage", Ordered, func() {
 		block := regexp.MustCompile("(?s)## Spot interruptions and retirements.*?```yaml\n(.*?)```").FindSubmatch(orFail(os.ReadFile("../../docs/machines.md")))
 		check := orFail(sandbox.ParseManifest(block[1]))[0]
 		check.SetNamespace(exampleKey.Namespace)
-		Expect(management.Create(ctx, check)).To(Succeed())
+		Expect(management.Patch(ctx, check, client.Merge)).To(Succeed())
 		worker := firstMachine(ctx, clusterv1.MachineDeploymentNameLabel)
 		Expect(c.box.AWS.ScheduleEvents(worker.Spec.InstanceID, ec2types.InstanceStatusEvent{
 			Code: ec2types.EventCodeInstanceRetirement, Description: new("degraded hardware"), NotBefore: new(time.Now().AddDate(0, 0, 14)),
 		})).To(Succeed())
 		Expect(c.box.Manager.Start(ctx, "--feature-gates=InterruptionNotices=true")).To(Succeed())
 
-		Eventually(ctx, c.Machines).Should(ContainElement(And(
-			HaveField("Spec.InfrastructureRef.Name", worker.Name), HaveField("Status.Deletion.NodeDrainStartTime", Not(BeZero())))))
+		Eventually(ctx, c.Machines).Should(ContainElement(Satisfy(func(m clusterv1.Machine) bool {
+			return m.Spec.InfrastructureRef.Name == worker.Name && m.Status.Deletion != nil && !m.Status.Deletion.NodeDrainStartTime.IsZero()
+		})))
 		Eventually(ctx, func() fakeaws.Instance {
 			instance, _ := c.box.AWS.Instance(worker.Spec.InstanceID)
 			return instance

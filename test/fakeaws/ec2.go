@@ -44,6 +44,7 @@ var ec2Service = &service{
 			"PrefixLists":                                    "prefixListSet",
 			"DescribeHostsOutput.Hosts":                      "hostSet",
 			"InstanceStatus.Events":                          "eventsSet",
+			"InstanceStatuses":                               "instanceStatusSet",
 			"SpotInstanceRequests":                           "spotInstanceRequestSet",
 			"Host.Instances":                                 "instances",
 			"InstanceNetworkInterface.Ipv6Addresses":         "ipv6AddressesSet",

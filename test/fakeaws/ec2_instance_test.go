@@ -33,6 +33,22 @@ func described(id string) types.Instance {
 }
 
 var _ = Describe("Instances", func() {
+	It("shows AWS's notices while the instance still runs", func() {
+		start(Options{})
+		in := launchInput("spot")
+		in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{MarketType: types.MarketTypeSpot}
+		spot, retiring := run(in), run(launchInput("old"))
+		Expect(fake.InterruptSpot(spot, "marked-for-termination")).To(Succeed())
+		Expect(fake.ScheduleEvents(retiring, types.InstanceStatusEvent{Code: types.EventCodeInstanceStop, NotBefore: new(clk.Now())})).To(Succeed())
+		requests := &ec2.DescribeSpotInstanceRequestsInput{Filters: []types.Filter{{Name: new("status-code"), Values: []string{"marked-for-termination"}}}}
+		Expect(must(ec2c.DescribeSpotInstanceRequests(ctx, requests)).SpotInstanceRequests).To(ConsistOf(HaveField("InstanceId", &spot)))
+		statuses := &ec2.DescribeInstanceStatusInput{Filters: []types.Filter{{Name: new("event.code"), Values: []string{"instance-stop"}}}}
+		Expect(must(ec2c.DescribeInstanceStatus(ctx, statuses)).InstanceStatuses).To(ConsistOf(And(HaveField("InstanceId", &retiring), HaveField("Events", HaveLen(1)))))
+		Expect(described(spot).State.Name).To(Equal(types.InstanceStateNameRunning))
+		clk.Step(2 * time.Minute)
+		Expect(described(spot).State.Name).To(Equal(types.InstanceStateNameTerminated))
+	})
+
 	It("honours a client token in its zone only, and not after termination", func() {
 		start(Options{})
 		in := launchInput("a")
