@@ -11,8 +11,8 @@ import (
 	"example.com/ballast/v3/test/sandbox"
 )
 
-// fewestPeriodsBetweenRareReads is the manager's. It reads attributes every 40 to 60, so this overstates their share.
-const fewestPeriodsBetweenRareReads = 40
+// These are the manager's. It waits 8 to 16 periods, and 40 to 60 for attributes, so they overstate the share of those reads.
+const fewestPeriodsBetweenRareReads, fewestPeriodsBetweenAttributeReads = 8, 40
 
 // result contains one fleet's figures. None is divided by the number of clusters yet.
 type result struct {
@@ -85,10 +85,12 @@ func callsPerPeriod(warmUp, quiet []fakeaws.Call) map[string]float64 {
 	calls, regular := map[string]float64{}, map[string]bool{}
 	for _, call := range quiet {
 		calls[call.Action]++
-		regular[call.Action] = !strings.Contains(call.Action, "Attribute")
+		regular[call.Action] = true
 	}
 	for _, call := range warmUp {
-		if !regular[call.Action] {
+		if strings.Contains(call.Action, "Attribute") {
+			calls[call.Action] += 1.0 / fewestPeriodsBetweenAttributeReads
+		} else if !regular[call.Action] {
 			calls[call.Action] += 1.0 / fewestPeriodsBetweenRareReads
 		}
 	}

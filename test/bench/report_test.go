@@ -45,8 +45,8 @@ var _ = Describe("The comparison with the targets", func() {
 
 	It("counts the share of what is read rarely", func() {
 		listeners, attributes := fakeaws.Call{Action: "DescribeListeners"}, fakeaws.Call{Action: "DescribeVpcAttribute"}
-		Expect(callsPerPeriod([]fakeaws.Call{listeners, attributes, attributes}, []fakeaws.Call{listeners})).
-			To(Equal(map[string]float64{"DescribeListeners": 1, "DescribeVpcAttribute": 0.25}))
+		Expect(callsPerPeriod([]fakeaws.Call{listeners, attributes, attributes, {Action: "DescribeDhcpOptions"}}, []fakeaws.Call{listeners})).
+			To(Equal(map[string]float64{"DescribeListeners": 1, "DescribeVpcAttribute": 0.05, "DescribeDhcpOptions": 0.125}))
 	})
 
 	It("refuses a period in which a cluster was not checked", func() {
