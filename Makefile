@@ -16,15 +16,13 @@ RELEASED ?= f952b92
 ##@ Try it
 
 .PHONY: demo
-demo: sandbox-programs bin/ballast ## Show a cluster's whole life on a fake AWS (MANIFEST=file for your own)
-	@echo "Building the demo"
-	@go build -o bin/demo ./test/demo
+demo: ## Show a cluster's whole life on a fake AWS (MANIFEST=file for your own)
+	@hack/build-quickly.sh ./test/demo bin/demo
 	@exec bin/demo "$(MANIFEST)"
 
 .PHONY: sandbox
-sandbox: sandbox-programs ## Run a management cluster, Ballast and a fake AWS until Ctrl-C
-	@echo "Building the sandbox"
-	@go build -o bin/sandbox ./test/sandbox/cmd/sandbox
+sandbox: ## Run a management cluster, Ballast and a fake AWS until Ctrl-C
+	@hack/build-quickly.sh ./test/sandbox/cmd/sandbox bin/sandbox
 	@exec bin/sandbox
 
 ##@ Develop
@@ -37,6 +35,14 @@ build: ## Build the manager into bin/manager
 .PHONY: bin/ballast
 bin/ballast:
 	@go build -o $@ ./cmd/ballast
+
+.PHONY: bin/demo
+bin/demo:
+	@go build -o $@ ./test/demo
+
+.PHONY: bin/sandbox
+bin/sandbox:
+	@go build -o $@ ./test/sandbox/cmd/sandbox
 
 .PHONY: tilt
 tilt: ## Run the sandbox under Tilt, which restarts the manager on every save
