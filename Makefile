@@ -43,7 +43,7 @@ tilt: ## Run the sandbox under Tilt, which restarts the manager on every save
 	@exec hack/tilt.sh up
 
 .PHONY: generate
-generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep copies, mocks, CRDs, RBAC, webhook configuration and docs/api.md
+generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep copies, mocks, CRDs, RBAC, webhook configuration, the PrometheusRule and docs/api.md
 	go run ./hack/narrow
 	bin/mockgen -package mocks -destination test/mocks/zz_generated.mocks.go example.com/ballast/v3/pkg/cloud EC2,ELB,ELBv2,Route53,AutoScaling,STS,Secrets,Parameters,S3
 	bin/mockgen -package mocks -destination test/mocks/zz_generated.awsapi.go example.com/ballast/v3/internal/awsapi Networks,Hosts
@@ -52,6 +52,7 @@ generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep cop
 	bin/controller-gen crd:maxDescLen=0 $(foreach api,core addons bootstrap controlplane,paths=sigs.k8s.io/cluster-api/api/$(api)/...) \
 		output:crd:dir=internal/crdschema/generated
 	go run ./hack/enums
+	hack/prometheusrule.sh
 	bin/controller-gen rbac:roleName=manager-role webhook paths=./... \
 		output:rbac:dir=config/rbac output:webhook:dir=config/webhook
 	bin/crd-ref-docs --log-level=error --source-path=. --config=hack/apidocs/config.yaml --renderer=markdown \

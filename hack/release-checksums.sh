@@ -7,5 +7,5 @@ cd "$1"
 
 sum=(sha256sum)
 command -v sha256sum >/dev/null || sum=(shasum -a 256)
-"${sum[@]}" LICENSE clusterctl.yaml plan-role.yaml ballast-* "infrastructure-aws/$2"/* >checksums.txt
+"${sum[@]}" LICENSE clusterctl.yaml plan-role.yaml monitoring.yaml alerts.yaml dashboard.json ballast-* "infrastructure-aws/$2"/* >checksums.txt
 echo "Wrote $1/checksums.txt"

@@ -21,6 +21,13 @@ bin/kustomize build config/default |
   sed "s|image: example.com/ballast/manager:dev$|image: $image|" >"$repository/infrastructure-components.yaml"
 grep -qF "image: $image" "$repository/infrastructure-components.yaml" || fail "config/default no longer names the image that this script replaces."
 
+# DOCS_URL is where docs/ is published, for the alerts' links to their remedies.
+docs=https://example.com/ballast/docs
+[[ ${DOCS_URL:=$docs} =~ ^https?://[A-Za-z0-9._:/@%+~-]+$ ]] || fail "DOCS_URL is '$DOCS_URL': write one such as $docs."
+bin/kustomize build config/prometheus | sed "s|$docs|${DOCS_URL%/}|" >"$out/monitoring.yaml"
+sed "s|$docs|${DOCS_URL%/}|" config/prometheus/alerts.yaml >"$out/alerts.yaml"
+cp config/prometheus/dashboard.json "$out"
+
 # The parts are joined as text, because kustomize would drop the quotes around clusterctl's variables.
 flavor() {
   local name=$1

@@ -9,7 +9,7 @@ tar -cf - --exclude ./bin --exclude ./out --exclude ./.git . | tar -xf - -C "$co
 ln -s "$PWD/bin" "$copy/bin"
 
 # Starting from nothing also catches a generated file whose source is gone.
-rm -rf "$copy"/config/{crd/bases,rbac/role.yaml,webhook/manifests.yaml} "$copy/docs/api.md" "$copy/internal/crdschema/generated"
+rm -rf "$copy"/config/{crd/bases,prometheus/prometheusrule.yaml,rbac/role.yaml,webhook/manifests.yaml} "$copy/docs/api.md" "$copy/internal/crdschema/generated"
 make -s -C "$copy" -o bin/controller-gen -o bin/crd-ref-docs generate
 
 if ! diff -ru -x bin -x out -x .git . "$copy"; then

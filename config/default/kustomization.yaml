@@ -13,6 +13,7 @@ resources:
   - ../manager
   - ../webhook
   - ../certmanager
+  - metrics_service.yaml
 patches:
   - target:
       group: admissionregistration.k8s.io
