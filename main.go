@@ -31,6 +31,8 @@ import (
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
 	"example.com/ballast/v3/internal/endpoint"
+	"example.com/ballast/v3/internal/monitoring"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -141,6 +143,10 @@ func addControllers(ctx context.Context, mgr ctrl.Manager, o *options) error {
 		LookupHost:    net.DefaultResolver.LookupHost,
 		Reach:         endpoint.Reach,
 		WatchFilter:   o.watchFilter,
+		Failures:      &reconciler.Failures{},
 	}
-	return errors.Join(controllers.Setup(ctx, mgr, shared, o.workers), expcontrollers.Setup(mgr, shared, o.workers.Machines))
+	return errors.Join(
+		controllers.Setup(ctx, mgr, shared, o.workers), expcontrollers.Setup(mgr, shared, o.workers.Machines),
+		monitoring.Setup(ctx, mgr, shared, o.namespace),
+	)
 }

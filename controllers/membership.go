@@ -51,8 +51,7 @@ type membershipReconciler struct {
 // Reconcile goes on after an error: whatever happens in AWS or to one machine, the others are released on time.
 func (r *membershipReconciler) Reconcile(ctx context.Context, key client.ObjectKey) (reconciler.Outcome, error) {
 	if active, err := r.readMembers(ctx, key); !active || err != nil {
-		metrics.HealthyTargets.DeleteLabelValues(key.Namespace, key.Name)
-		metrics.Targets.DeleteLabelValues(key.Namespace, key.Name)
+		metrics.ForgetCluster(key.Namespace, key.Name)
 		return r.dueAfter(err, reconciler.Outcome{}), err
 	}
 	ctx = r.Guard(ctx)

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/ballast/v3/internal/annotation"
@@ -39,12 +40,19 @@ func (r *membershipReconciler) releaseDrainHooks(ctx context.Context) (err error
 			continue
 		}
 		if decision.TimedOut {
-			r.UpdateMetrics(metrics.DrainDeadlines.Inc)
+			r.countDrainDeadline(m.machine)
 			r.Recorder.Eventf(m.machine, corev1.EventTypeWarning, "DrainDeadlineExceeded", "The machine had not left the endpoint after %s", r.DrainDeadline)
 		}
 		err = errors.Join(err, r.patch(ctx, m, annotation.DrainHook.Patch(false)))
 	}
 	return err
+}
+
+func (r *membershipReconciler) countDrainDeadline(machine *clusterv1.Machine) {
+	r.UpdateMetrics(func() {
+		metrics.DrainDeadlines.Inc()
+		metrics.LastDrainDeadline.WithLabelValues(machine.Namespace, machine.Spec.ClusterName).SetToCurrentTime()
+	})
 }
 
 // nextDeadline returns when a draining machine may go without any change in Kubernetes or AWS, or the zero time.

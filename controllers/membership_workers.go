@@ -15,7 +15,6 @@ import (
 	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/membership"
-	"example.com/ballast/v3/pkg/metrics"
 	"example.com/ballast/v3/pkg/plan"
 )
 
@@ -179,7 +178,7 @@ func (r *membershipReconciler) releaseWorkers(ctx context.Context) (err error) {
 			continue
 		}
 		if decision.TimedOut {
-			r.UpdateMetrics(metrics.DrainDeadlines.Inc)
+			r.countDrainDeadline(w.machine)
 			r.Recorder.Eventf(w.machine, corev1.EventTypeWarning, "DrainDeadlineExceeded", "The machine had not drained from its target groups after %s", r.DrainDeadline)
 		}
 		err = errors.Join(err, r.patch(ctx, member{machine: w.machine}, annotation.WorkerDrainHook.Patch(false)))

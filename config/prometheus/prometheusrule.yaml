@@ -20,8 +20,8 @@ spec:
           annotations:
             summary: The cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster }} has no working control plane at its endpoint.
             reason: >-
-              {{ with printf "ballast:cluster_problems{problem='EndpointDown',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query }}
-              {{- with sortByLabel "controller" . | first }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}{{ end }}
+              {{ range $i, $p := printf "ballast:cluster_problems{problem='EndpointDown',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query | sortByLabel "controller" }}
+              {{- if $i }}; {{ end }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}
             runbook_url: https://example.com/ballast/docs/monitoring.md#ballastendpointdown
         - alert: BallastEndpointLost
           expr: sum by (cluster_namespace, cluster) (ballast:cluster_problems{problem="EndpointLost"})
@@ -30,8 +30,8 @@ spec:
           annotations:
             summary: The load balancer behind the endpoint of {{ $labels.cluster_namespace }}/{{ $labels.cluster }} is gone.
             reason: >-
-              {{ with printf "ballast:cluster_problems{problem='EndpointLost',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query }}
-              {{- with sortByLabel "controller" . | first }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}{{ end }}
+              {{ range $i, $p := printf "ballast:cluster_problems{problem='EndpointLost',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query | sortByLabel "controller" }}
+              {{- if $i }}; {{ end }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}
             runbook_url: https://example.com/ballast/docs/monitoring.md#ballastendpointlost
         - alert: BallastTargetsUnhealthy
           expr: sum by (cluster_namespace, cluster) (ballast:cluster_problems{problem="TargetsUnhealthy"})
@@ -40,18 +40,18 @@ spec:
           annotations:
             summary: An API server of {{ $labels.cluster_namespace }}/{{ $labels.cluster }} fails its health check.
             reason: >-
-              {{ with printf "ballast:cluster_problems{problem='TargetsUnhealthy',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query }}
-              {{- with sortByLabel "controller" . | first }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}{{ end }}
+              {{ range $i, $p := printf "ballast:cluster_problems{problem='TargetsUnhealthy',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query | sortByLabel "controller" }}
+              {{- if $i }}; {{ end }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}
             runbook_url: https://example.com/ballast/docs/monitoring.md#ballasttargetsunhealthy
         - alert: BallastCredentialsFailing
           expr: sum by (cluster_namespace, cluster) (ballast:cluster_problems{problem="Credentials"})
           for: 5m
-          labels: {severity: critical}
+          labels: {severity: warning}
           annotations:
             summary: The cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster }} has no AWS credentials that work.
             reason: >-
-              {{ with printf "ballast:cluster_problems{problem='Credentials',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query }}
-              {{- with sortByLabel "controller" . | first }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}{{ end }}
+              {{ range $i, $p := printf "ballast:cluster_problems{problem='Credentials',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query | sortByLabel "controller" }}
+              {{- if $i }}; {{ end }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}
             runbook_url: https://example.com/ballast/docs/monitoring.md#ballastcredentialsfailing
         - alert: BallastObjectsFailing
           expr: sum by (cluster_namespace, cluster, controller) (ballast:cluster_problems{problem="Failing"})
@@ -60,8 +60,8 @@ spec:
           annotations:
             summary: The {{ $labels.controller }} controller fails or is stalled on {{ $value }} of the objects of {{ $labels.cluster_namespace }}/{{ $labels.cluster }}.
             reason: >-
-              {{ with printf "ballast:cluster_problems{problem='Failing',cluster_namespace=%q,cluster=%q,controller=%q}" $labels.cluster_namespace $labels.cluster $labels.controller | query }}
-              {{- with sortByLabel "controller" . | first }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}{{ end }}
+              {{ range $i, $p := printf "ballast:cluster_problems{problem='Failing',cluster_namespace=%q,cluster=%q,controller=%q}" $labels.cluster_namespace $labels.cluster $labels.controller | query | sortByLabel "controller" }}
+              {{- if $i }}; {{ end }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}
             runbook_url: https://example.com/ballast/docs/monitoring.md#ballastobjectsfailing
         - alert: BallastDeletionStuck
           expr: sum by (cluster_namespace, cluster) (ballast:cluster_problems{problem="DeletionStuck"})
@@ -70,11 +70,13 @@ spec:
           annotations:
             summary: A deletion in {{ $labels.cluster_namespace }}/{{ $labels.cluster }} has not finished in 30 minutes.
             reason: >-
-              {{ with printf "ballast:cluster_problems{problem='DeletionStuck',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query }}
-              {{- with sortByLabel "controller" . | first }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}{{ end }}
+              {{ range $i, $p := printf "ballast:cluster_problems{problem='DeletionStuck',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query | sortByLabel "controller" }}
+              {{- if $i }}; {{ end }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}
             runbook_url: https://example.com/ballast/docs/monitoring.md#ballastdeletionstuck
         - alert: BallastDriftFight
-          expr: time() - max by (cluster_namespace, cluster, kind) (max_over_time(ballast_cluster_last_drift_timestamp_seconds[30m])) < 30 * 60
+          expr: |-
+            time() - max by (cluster_namespace, cluster, kind) (max_over_time(ballast_cluster_last_drift_timestamp_seconds[30m])) < 30 * 60
+            and on (cluster_namespace, cluster) last_over_time(ballast_cluster_info[10m])
           for: 2h
           labels: {severity: warning}
           annotations:
@@ -82,7 +84,9 @@ spec:
             reason: Drift of a {{ $labels.kind }}
             runbook_url: https://example.com/ballast/docs/monitoring.md#ballastdriftfight
         - alert: BallastDrainDeadline
-          expr: time() - max by (cluster_namespace, cluster) (max_over_time(ballast_cluster_last_drain_deadline_timestamp_seconds[1h])) < 60 * 60
+          expr: |-
+            time() - max by (cluster_namespace, cluster) (max_over_time(ballast_cluster_last_drain_deadline_timestamp_seconds[1h])) < 60 * 60
+            and on (cluster_namespace, cluster) last_over_time(ballast_cluster_info[10m])
           labels: {severity: warning}
           annotations:
             summary: A machine of {{ $labels.cluster_namespace }}/{{ $labels.cluster }} was terminated before it had left the load balancer.

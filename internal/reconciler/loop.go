@@ -54,6 +54,7 @@ type Loop struct {
 	build   func(Shared) Reconciler
 	watches []Watch
 	pacer   kube.Pacer
+	due     dueTimes
 
 	mu    sync.Mutex
 	woken map[client.ObjectKey]bool
@@ -70,6 +71,9 @@ type lastReconcile struct {
 
 // NewLoop returns the loop of a kind. build makes its reconciler anew each time. The first watch is on the kind itself.
 func NewLoop(name string, shared Shared, build func(Shared) Reconciler, watches ...Watch) *Loop {
+	if shared.Failures == nil {
+		shared.Failures = &Failures{}
+	}
 	return &Loop{
 		Shared: shared, name: name, build: build, watches: watches, pacer: kube.Pacer{Clock: shared.Clock},
 		woken: map[client.ObjectKey]bool{}, unsettled: map[client.ObjectKey]lastReconcile{}, retryBy: map[client.ObjectKey]time.Time{},
@@ -157,12 +161,6 @@ func (l *Loop) remember(key client.ObjectKey, last lastReconcile) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.retryBy, key)
-	if l.unsettled[key].failing() {
-		metrics.FailingObjects.WithLabelValues(l.name).Dec()
-	}
-	if last.failing() {
-		metrics.FailingObjects.WithLabelValues(l.name).Inc()
-	}
 	if l.unsettled[key] = last; last.settled() {
 		delete(l.unsettled, key)
 	}

@@ -103,6 +103,7 @@ func (s Shared) Applier(ctx context.Context, object kube.Object, clients *cloud.
 			metrics.Changes.WithLabelValues(string(change.Action), change.Kind).Inc()
 			if mode.kind == repairDrift {
 				metrics.DriftRepaired.WithLabelValues(string(change.Action), change.Kind).Inc()
+				metrics.LastDrift.WithLabelValues(object.GetNamespace(), ClusterNameOf(object), change.Kind).SetToCurrentTime()
 			}
 		},
 	}

@@ -52,6 +52,9 @@ type wakingQueue struct {
 func (q wakingQueue) Add(request ctrl.Request) { q.AddWithOpts(priorityqueue.AddOpts{}, request) }
 
 func (q wakingQueue) AddWithOpts(options priorityqueue.AddOpts, requests ...ctrl.Request) {
+	for _, request := range requests {
+		q.loop.due.add(request.NamespacedName, q.loop.Clock.Now().Add(options.After))
+	}
 	if options.RateLimited || options.After == 0 && ptr.Deref(options.Priority, 0) > handler.LowPriority {
 		for _, request := range requests {
 			q.loop.Wake(request.NamespacedName)

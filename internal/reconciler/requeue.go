@@ -45,6 +45,7 @@ func (l *Loop) secretStillMissing(ctx context.Context, key client.ObjectKey, las
 
 // requeue says when to come back. A reconcile that the rate limits put off returns with the priority that it had.
 func (l *Loop) requeue(key client.ObjectKey, outcome Outcome, priority int) ctrl.Result {
+	l.recordEnd(key, outcome)
 	if outcome.Report == nil {
 		l.pacer.Forget(key)
 		return ctrl.Result{}

@@ -56,6 +56,8 @@ type Shared struct {
 	WatchFilter string
 	// Mode says how a reconcile runs.
 	Mode Mode
+	// Failures, if set, is where the loops record what fails.
+	Failures *Failures
 
 	// Deprecated: set Mode to a dry run.
 	Preview func(kube.Object, plan.Change)

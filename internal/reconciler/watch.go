@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
@@ -101,7 +102,7 @@ func AddToManager(mgr ctrl.Manager, l *Loop, workers int) error {
 	for _, w := range watches[1:] {
 		b.Watches(w.Kind, handler.EnqueueRequestsFromMapFunc(w.Map), builder.WithPredicates(w.Predicate))
 	}
-	return b.Complete(scheduler)
+	return errors.Join(b.Complete(scheduler), mgr.Add(manager.RunnableFunc(l.reportOverdue)))
 }
 
 // WhenEdited lets every event through but an update of the status alone, which is our own.

@@ -25,20 +25,22 @@ func namesIn(path, pattern string) (names []string) {
 	return names
 }
 
-var _ = Describe("The operations page", func() {
-	const page, rules = "../../docs/operations.md", "../../config/prometheus/alerts.yaml"
-	metrics := func() []string { return namesIn("metrics.go", `(?:counter\(|gauge\(|Name: )"(\w+)"`) }
+var _ = Describe("The manual", func() {
+	metrics := func() []string {
+		return append(namesIn("metrics.go", `(?:counter\(|gauge\(|Name: )"(\w+)"`), namesIn("../../internal/monitoring/collector.go", `"ballast_(\w+)"`)...)
+	}
 
 	It("lists exactly the metrics", func() {
-		Expect(namesIn(page, "`ballast_(\\w+)`")).To(ConsistOf(metrics()))
+		Expect(namesIn("../../docs/monitoring.md", "(?m)^\\| `ballast_(\\w+)`")).To(ConsistOf(metrics()))
 	})
 
-	It("explains every alert, and those use only metrics that exist", func() {
-		Expect(namesIn(page, "`(\\w+)`")).To(ContainElements(namesIn(rules, `alert: (\w+)`)))
-		Expect(namesIn(rules, `ballast_(\w+)`)).To(HaveEach(BeElementOf(metrics())))
+	It("has every metric that the alerts and the dashboard use", func() {
+		for _, file := range []string{"alerts.yaml", "dashboard.json"} {
+			Expect(namesIn("../../config/prometheus/"+file, `ballast_(\w+?)(?:_sum|_count)?\b`)).To(HaveEach(BeElementOf(metrics())))
+		}
 	})
 
 	It("explains every condition and reason", func() {
-		Expect(namesIn("../../api/v1beta2/conditions.go", `(?:Condition|Reason) += "(\w+)"`)).To(HaveEach(BeElementOf(namesIn(page, "`(\\w+)`"))))
+		Expect(namesIn("../../api/v1beta2/conditions.go", `(?:Condition|Reason) += "(\w+)"`)).To(HaveEach(BeElementOf(namesIn("../../docs/operations.md", "`(\\w+)`"))))
 	})
 })

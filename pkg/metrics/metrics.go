@@ -28,9 +28,13 @@ var (
 	DriftRepaired = counter("drift_repaired_total", "Changes made in AWS that a periodic check led to.", "action", "kind")
 	Reconciles    = counter("passes_total", "Reconciles of an object: fresh (a full reconcile), check (from the shared view) or poll.", "controller", "mode")
 
-	FailingObjects = gauge("failing_objects", "Objects whose last reconcile met a failure.", "controller")
+	FailingObjects = gauge("failing_objects", "Objects whose last reconcile met a failure, stalled ones included.", "controller")
+	Overdue        = gauge("overdue_seconds", "How long the object that has waited longest is past its reconcile or check.", "controller")
 	HealthyTargets = gauge("control_plane_healthy_targets", "A cluster's control-plane machines that its load balancer finds healthy.", "cluster_namespace", "cluster")
 	Targets        = gauge("control_plane_targets", "A cluster's control-plane machines that should be healthy.", "cluster_namespace", "cluster")
+
+	LastDrift         = gauge("cluster_last_drift_timestamp_seconds", "When a periodic check last led to a change of a cluster's resources.", "cluster_namespace", "cluster", "kind")
+	LastDrainDeadline = gauge("cluster_last_drain_deadline_timestamp_seconds", "When a cluster's machine was last let go before it had left the load balancer.", "cluster_namespace", "cluster")
 
 	DrainDeadlines = factory.NewCounter(prometheus.CounterOpts{
 		Namespace: "ballast", Name: "drain_deadlines_total", Help: "Machines that were let go before they had left the load balancer.",
@@ -40,3 +44,11 @@ var (
 		Buckets: []float64{15, 30, 60, 120, 180, 240, 300, 450, 600, 1200, 3600},
 	}, []string{"kind"})
 )
+
+// ForgetCluster drops the series of a cluster that is gone, or is not reconciled.
+func ForgetCluster(namespace, name string) {
+	for _, ofCluster := range []*prometheus.GaugeVec{HealthyTargets, Targets, LastDrainDeadline} {
+		ofCluster.DeleteLabelValues(namespace, name)
+	}
+	LastDrift.DeletePartialMatch(prometheus.Labels{"cluster_namespace": namespace, "cluster": name})
+}

@@ -26,6 +26,7 @@ import (
 	"example.com/ballast/v3/controllers"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -69,6 +70,8 @@ type World struct {
 	Clusters, Machines, Membership, Templates, Pools *controllers.Loop
 	// Identities has a loop for each kind: controller, role and static.
 	Identities []*controllers.Loop
+	// Failures is where the loops record what fails.
+	Failures *reconciler.Failures
 	// Gates are the manager's, with MachinePoolMachines on.
 	Gates featuregate.MutableFeatureGate
 }
@@ -119,6 +122,8 @@ func (w *World) Restart() {
 		LookupHost:    w.lookupHost,
 		Reach:         w.reach,
 	}
+	w.Failures = &reconciler.Failures{}
+	shared.Failures = w.Failures
 	w.Clusters, w.Machines = controllers.Clusters(shared), controllers.Machines(shared)
 	w.Membership, w.Templates, w.Pools = controllers.Membership(shared), controllers.Templates(shared), expcontrollers.Pools(shared)
 	w.Identities = controllers.Identities(shared)
