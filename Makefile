@@ -82,7 +82,7 @@ release: release-manifests ## Build a whole release into out/ (VERSION, IMAGE, P
 	@hack/release-checksums.sh "$(RELEASE_DIR)" "$(VERSION)"
 
 .PHONY: release-manifests
-release-manifests: bin/kustomize ## Build only the clusterctl repository and its configuration
+release-manifests: bin/kustomize ## Build only the manifests: for clusterctl, Helm and the Cluster API Operator
 	@hack/release-manifests.sh "$(RELEASE_DIR)" "$(VERSION)" "$(IMAGE)"
 
 .PHONY: image

@@ -58,7 +58,7 @@ func main() {
 }
 
 func run(ctx context.Context, o *options) error {
-	if err := errors.Join(logsv1.ValidateAndApply(o.logs, nil), o.validate()); err != nil {
+	if err := errors.Join(logsv1.ValidateAndApply(o.logs, nil), o.validate(), limitMemory()); err != nil {
 		return err
 	}
 	ctrl.SetLogger(klog.Background())

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes a clusterctl repository, and the configuration that points at it.
+# Writes a clusterctl repository, the configuration that points at it, and the same for Helm and the Operator.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [[ $# -eq 3 && -n $1 ]] || { echo "Usage: $0 FOLDER VERSION IMAGE" >&2; exit 2; }
@@ -27,6 +27,8 @@ docs=https://example.com/ballast/docs
 bin/kustomize build config/prometheus | sed "s|$docs|${DOCS_URL%/}|" >"$out/monitoring.yaml"
 sed "s|$docs|${DOCS_URL%/}|" config/prometheus/alerts.yaml >"$out/alerts.yaml"
 cp config/prometheus/dashboard.json "$out"
+hack/release-chart.sh "$out" "$version"
+hack/release-operator.sh "$out" "$version"
 
 # The parts are joined as text, because kustomize would drop the quotes around clusterctl's variables.
 flavor() {

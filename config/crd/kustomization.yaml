@@ -1,5 +1,8 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
+# Deleting a CRD deletes its objects, and so their clusters.
+commonAnnotations:
+  helm.sh/resource-policy: keep
 resources:
   - bases/infrastructure.cluster.x-k8s.io_awsclustercontrolleridentities.yaml
   - bases/infrastructure.cluster.x-k8s.io_awsclusterroleidentities.yaml

@@ -4,3 +4,4 @@ resources:
   - namespace.yaml
   - credentials.yaml
   - manager.yaml
+  - disruption_budget.yaml

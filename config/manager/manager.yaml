@@ -18,6 +18,7 @@ spec:
         iam.amazonaws.com/role: ${AWS_CONTROLLER_IAM_ROLE:=""}
     spec:
       serviceAccountName: controller-manager
+      # The preStop hook's 5 seconds, the manager's 30 to stop, and time to give the lease up.
       terminationGracePeriodSeconds: 40
       securityContext:
         runAsNonRoot: true
@@ -35,6 +36,22 @@ spec:
                 matchExpressions:
                   - key: node-role.kubernetes.io/control-plane
                     operator: Exists
+        # The replicas only prefer to be apart, so that a cluster of one node can run and upgrade them.
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    control-plane: capa-controller-manager
+      topologySpreadConstraints:
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              control-plane: capa-controller-manager
       tolerations:
         - key: node-role.kubernetes.io/control-plane
           effect: NoSchedule
@@ -55,6 +72,16 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            - name: CONTAINER_MEMORY_LIMIT
+              valueFrom:
+                resourceFieldRef:
+                  resource: limits.memory
+                  divisor: "1"
+          # API servers go on sending admission requests until they hear that the Pod is going.
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
           ports:
             - name: webhook-server
               containerPort: 9443
