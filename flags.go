@@ -35,6 +35,8 @@ type options struct {
 	webhookHost, webhookCertDir    string
 	webhookPort                    int
 	healthAddress, profilerAddress string
+
+	printVersion bool
 }
 
 func addFlags(fs *pflag.FlagSet) *options {
@@ -68,6 +70,7 @@ func addFlags(fs *pflag.FlagSet) *options {
 	fs.StringVar(&o.webhookCertDir, "webhook-cert-dir", "/tmp/k8s-webhook-server/serving-certs", "The folder with the webhooks' tls.crt and tls.key.")
 	fs.StringVar(&o.healthAddress, "health-addr", ":9440", "The address of /healthz and /readyz.")
 	fs.StringVar(&o.profilerAddress, "profiler-address", "", "The address of the Go profiler. Empty is off.")
+	fs.BoolVar(&o.printVersion, "version", false, "Print the version and exit.")
 	return o
 }
 

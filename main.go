@@ -33,6 +33,7 @@ import (
 	"example.com/ballast/v3/internal/endpoint"
 	"example.com/ballast/v3/internal/monitoring"
 	"example.com/ballast/v3/internal/reconciler"
+	"example.com/ballast/v3/internal/version"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -47,6 +48,10 @@ const credentialsPatience = 10 * time.Second
 func main() {
 	o := addFlags(pflag.CommandLine)
 	pflag.Parse()
+	if o.printVersion {
+		fmt.Println("manager version", version.String())
+		return
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // the heap is mostly caches that last, and Go's default would double it
 	}
@@ -62,6 +67,7 @@ func run(ctx context.Context, o *options) error {
 		return err
 	}
 	ctrl.SetLogger(klog.Background())
+	klog.InfoS("Starting Ballast", "version", version.String())
 	mgr, err := newManager(o)
 	if err != nil {
 		return fmt.Errorf("setting up the manager: %w", err)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the command-line tool for each OS/ARCH. Go turns cgo off for other platforms; CGO_ENABLED=0 does for this one.
+# Builds the command-line tool for each OS/ARCH. The flags are the image's, so that the two share compiled packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [[ $# -ge 3 && -n $1 ]] || { echo "Usage: $0 FOLDER VERSION OS/ARCH..." >&2; exit 2; }
@@ -14,5 +14,6 @@ rm -f "$out"/ballast-{linux,darwin}-*
 for platform; do
   os=${platform%/*} arch=${platform#*/}
   echo "Building $out/ballast-$os-$arch"
-  GOOS=$os GOARCH=$arch go build -ldflags "-s -w -X main.version=$version" -o "$out/ballast-$os-$arch" ./cmd/ballast
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -buildvcs=false \
+    -ldflags "-s -w -X example.com/ballast/v3/internal/version.stamped=$version" -o "$out/ballast-$os-$arch" ./cmd/ballast
 done

@@ -36,10 +36,8 @@ func output(args ...string) string {
 }
 
 var _ = Describe("ballast", func() {
-	It("prints the version that the build set", func() {
-		version = "v3.1.4"
-		DeferCleanup(func() { version = "" })
-		Expect(output("version")).To(Equal("ballast version v3.1.4\n"))
+	It("prints the version", func() {
+		Expect(output("version")).To(MatchRegexp(`^ballast version v3\.\d+\.\d+\S*\n$`))
 		Expect(output("--version")).To(Equal(output("version")))
 	})
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/ballast/v3/internal/printable"
+	"example.com/ballast/v3/internal/version"
 )
 
 func main() {
@@ -22,7 +23,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "ballast",
 		Short:         "Set up and inspect Ballast, a Cluster API provider for AWS",
-		Version:       currentVersion(),
+		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

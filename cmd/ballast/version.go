@@ -2,23 +2,11 @@ package main
 
 import (
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"example.com/ballast/v3/internal/version"
 )
-
-// version is set for a release, with -ldflags "-X main.version=...".
-var version string
-
-func currentVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -26,7 +14,7 @@ func newVersionCommand() *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "ballast version", currentVersion())
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "ballast version", version.String())
 			return err
 		},
 	}
