@@ -6,9 +6,10 @@ SHELL := /bin/bash
 .NOTPARALLEL:
 
 MANIFEST ?= examples/cluster.yaml
-VERSION ?= v3.0.0-alpha.1
+VERSION ?= $(shell cat internal/version/VERSION)
 IMAGE ?= example.com/ballast/manager:$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+ARCHITECTURES ?= amd64 arm64
 RELEASE_DIR ?= out
 # The commit that later trees must stay compatible with. Only the record-* targets need it in the git history.
 RELEASED ?= f952b92
@@ -79,15 +80,22 @@ help: ## List these targets
 .PHONY: release
 release: release-manifests ## Build a whole release into out/ (VERSION, IMAGE, PLATFORMS)
 	@hack/release-tool.sh "$(RELEASE_DIR)" "$(VERSION)" $(PLATFORMS)
-	@hack/release-checksums.sh "$(RELEASE_DIR)" "$(VERSION)"
+	@hack/release-checksums.sh "$(RELEASE_DIR)"
 
 .PHONY: release-manifests
 release-manifests: bin/kustomize ## Build only the manifests: for clusterctl, Helm and the Cluster API Operator
 	@hack/release-manifests.sh "$(RELEASE_DIR)" "$(VERSION)" "$(IMAGE)"
 
+image-folder = $(RELEASE_DIR)/image/$(VERSION)
+
 .PHONY: image
-image: ## Build the manager's image with Docker (IMAGE)
-	docker build --tag "$(IMAGE)" .
+image: bin/image ## Build the manager's image into out/, and load it into Docker if that runs (VERSION, IMAGE, ARCHITECTURES)
+	@bin/image build --folder="$(image-folder)" --image="$(IMAGE)" --version="$(VERSION)" --source="$(SOURCE_URL)" $(ARCHITECTURES)
+	@bin/image load --folder="$(image-folder)" --image="$(IMAGE)"
+
+.PHONY: image-push
+image-push: bin/image ## Push what `make image` built, for all its architectures (VERSION, IMAGE)
+	@bin/image push --folder="$(image-folder)" --image="$(IMAGE)"
 
 ##@ Check
 
@@ -103,6 +111,7 @@ test-all: test-unit test-upgrade test-bootscript test-iam test-alerts test-e2e t
 test-unit: bin/kustomize ## Run the unit and API-server tests
 	go test -count=1 -p 1 ./...
 	go test -C hack/tools/apicheck -count=1 .
+	go test -C hack/tools/image -count=1 .
 
 # These suites run the product's goroutines in the test's own process, where the race detector can see them.
 RACE_PACKAGES ?= ./controllers/... ./exp/... ./internal/... ./pkg/... ./test/fakeaws/...
@@ -193,11 +202,13 @@ bench: core-programs ## Measure the manager with 100 and 1,000 clusters (Linux; 
 lint: bin/golangci-lint ## Run golangci-lint on all code, tests included
 	bin/golangci-lint run ./...
 	cd hack/tools/apicheck && "$(CURDIR)/bin/golangci-lint" run .
+	cd hack/tools/image && "$(CURDIR)/bin/golangci-lint" run .
 
 .PHONY: vet
 vet: ## Run go vet on all code, tests included
 	go vet -tags e2e ./...
 	go vet -C hack/tools/apicheck .
+	go vet -C hack/tools/image .
 
 .PHONY: verify
 verify: verify-generated verify-api ## Run both checks below
@@ -226,6 +237,9 @@ define build-tool
 endef
 
 bin/apicheck: $(call pins,apicheck) $(wildcard hack/tools/apicheck/*.go)
+	$(call build-tool,.)
+
+bin/image: $(call pins,image) $(wildcard hack/tools/image/*.go)
 	$(call build-tool,.)
 
 bin/controller-gen: $(call pins,controller-gen)
