@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call: # by the release workflow
 
 permissions:
   contents: read
@@ -39,4 +40,14 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: make image
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+          cache: false
+      - name: Build the image both ways, and run each
+        run: |
+          make image IMAGE=made:ci ARCHITECTURES=amd64
+          docker build --tag built:ci .
+          for image in made:ci built:ci; do
+            test "$(docker run --rm "$image" --version)" = "manager version $(cat internal/version/VERSION)"
+          done
