@@ -21,6 +21,8 @@ type Clusterctl struct {
 	Release, Version string
 	// Variables are NAME=value pairs for the components and templates.
 	Variables []string
+	// Init, if set, runs in place of `clusterctl init`. It gets the release's configuration, with the local copies added.
+	Init func(ctx context.Context, cluster *Cluster, config []byte) error
 }
 
 // BuildRelease writes this tree's manifests to the folder Release, under Version.
@@ -147,6 +149,9 @@ func (c *Cluster) clusterctlInit(ctx context.Context) error {
 	text, err = yaml.Marshal(config)
 	if err := errors.Join(err, writeFile(config.CertManager.URL, []byte(kinds)), writeFile(c.path("clusterctl.yaml"), text)); err != nil {
 		return err
+	}
+	if release.Init != nil {
+		return release.Init(ctx, c, text)
 	}
 	_, err = c.Clusterctl(ctx, args...)
 	return err
