@@ -21,6 +21,7 @@ jobs:
     env:
       VERSION: ${{ github.ref_name }}
       SOURCE_URL: ${{ github.server_url }}/${{ github.repository }}
+      DOCS_URL: ${{ github.server_url }}/${{ github.repository }}/blob/${{ github.ref_name }}/docs
     steps:
       - uses: actions/checkout@v5
         with:
