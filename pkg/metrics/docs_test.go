@@ -3,6 +3,7 @@ package metrics_test
 import (
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -27,7 +28,8 @@ func namesIn(path, pattern string) (names []string) {
 
 var _ = Describe("The manual", func() {
 	metrics := func() []string {
-		return append(namesIn("metrics.go", `(?:counter\(|gauge\(|Name: )"(\w+)"`), namesIn("../../internal/monitoring/collector.go", `"ballast_(\w+)"`)...)
+		const defined = `(?:counter\(|gauge\(|Name: )"(\w+)"`
+		return slices.Concat(namesIn("metrics.go", defined), namesIn("build.go", defined), namesIn("../../internal/monitoring/collector.go", `"ballast_(\w+)"`))
 	}
 
 	It("lists exactly the metrics", func() {
