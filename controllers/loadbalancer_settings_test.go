@@ -21,7 +21,7 @@ var _ = It("keeps a protected load balancer on the user's Elastic IP, and leaves
 	}})
 	w.Settle()
 	Expect(w.Condition(awsCluster, infrav1.ReadyCondition)).To(HavePrefix("True"))
-	Expect(w.Manager.Events).To(ContainElements(
+	Expect(w.Changes()).To(ContainElements(
 		HaveSuffix("nlb, internet-facing, with "+*eip.AllocationId+" in us-east-1a"), HaveSuffix("deletion_protection.enabled=true"),
 		ContainSubstring("deregistration delay 30 s, connection termination true")))
 	Expect(w.ELBv2.DeleteLoadBalancer(ctx, &elbv2.DeleteLoadBalancerInput{LoadBalancerArn: &awsCluster.Status.NetworkStatus.APIServerELB.ARN})).

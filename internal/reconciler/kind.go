@@ -92,6 +92,9 @@ func (r *Run[T, Owner]) Reconcile(ctx context.Context, key client.ObjectKey) (Ou
 	}
 
 	outcome, err := r.Commit(ctx, r.before, r.Object, r.Report)
+	if err == nil {
+		r.announceMilestone()
+	}
 	outcome.missingSecret, outcome.checkAt = r.missingSecret, r.CheckAt
 	return outcome, errors.Join(r.err, err)
 }

@@ -99,7 +99,7 @@ func (s Shared) Applier(ctx context.Context, object kube.Object, clients *cloud.
 	applier := &plan.Applier{
 		Clients: clients, Ledger: s.Ledger, Object: string(object.GetUID()), Report: report, ObserveOnly: mode.observeOnly,
 		Applied: func(change plan.Change) {
-			kube.AnnounceChange(ctx, s.Recorder, object, change)
+			s.announce(ctx, object, change, mode.kind == repairDrift)
 			metrics.Changes.WithLabelValues(string(change.Action), change.Kind).Inc()
 			if mode.kind == repairDrift {
 				metrics.DriftRepaired.WithLabelValues(string(change.Action), change.Kind).Inc()

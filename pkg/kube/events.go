@@ -6,26 +6,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"example.com/ballast/v3/pkg/plan"
 )
-
-// NewRecorder returns a recorder that keeps every event of a cluster's creation. The usual one drops those
-// beyond 25 an object, and merges those that differ only in their message.
-func NewRecorder(ctx context.Context, mgr ctrl.Manager) (record.EventRecorder, error) {
-	core, err := typedcorev1.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
-	if err != nil {
-		return nil, err
-	}
-	const eventsOfACreation = 200
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx),
-		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventsOfACreation, MaxEvents: eventsOfACreation, QPS: 0.1}))
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: core.Events("")})
-	return broadcaster.NewRecorder(mgr.GetScheme(), corev1.EventSource{Component: "ballast"}), nil
-}
 
 var pastTense = map[plan.Action]string{plan.Create: "Created", plan.Update: "Updated", plan.Delete: "Deleted"}
 

@@ -77,12 +77,10 @@ func expectAgreement(t *rapid.T, w *world.World) {
 		planned = append(planned, subject(fmt.Sprintf("%sd %s %s", c.Action, c.Kind, c.Name)))
 	}
 
-	w.Manager.Events = nil
+	w.Log = nil
 	w.Settle()
-	for _, event := range w.Manager.Events {
-		if kind, message, _ := strings.Cut(event, ": "); strings.HasPrefix(kind, "Normal ") {
-			done = append(done, subject(message))
-		}
+	for _, change := range w.Changes() {
+		done = append(done, subject(change))
 	}
 	g.Expect(slices.Compact(slices.Sorted(slices.Values(planned)))).To(ConsistOf(slices.Compact(slices.Sorted(slices.Values(done)))))
 	after := planFor(w, fromManagement(w.Kube))

@@ -99,15 +99,10 @@ func subject(change string) string {
 }
 
 // settle returns the manager's writes to AWS.
-func (t *team) settle() (done []string) {
-	t.Manager.Events = nil
+func (t *team) settle() []string {
+	t.Log = nil
 	t.Settle()
-	for _, event := range t.Manager.Events {
-		if kind, message, _ := strings.Cut(event, ": "); strings.HasPrefix(kind, "Normal ") {
-			done = append(done, subject(message))
-		}
-	}
-	return lists.SortedSet(done)
+	return lists.SortedSet(lists.Map(t.Changes(), subject))
 }
 
 func subjects(changes []preview.Change) []string {
