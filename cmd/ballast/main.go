@@ -27,7 +27,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newIAMCommand(), newLintCommand(), newDoctorCommand(), newPlanCommand(), newOrphansCommand(), newTakeoverCommand(), newMoveCommand(), newMigrateCommand(), newVersionCommand())
+	root.AddCommand(newIAMCommand(), newStatusCommand(), newLintCommand(), newDoctorCommand(), newPlanCommand(), newOrphansCommand(), newTakeoverCommand(), newMoveCommand(), newMigrateCommand(), newVersionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
