@@ -83,11 +83,21 @@ var _ = Describe("A machine with an elasticIpPool", func() {
 		Expect(b.Count("AllocateAddress")).To(Equal(1))
 	})
 
-	It("releases the twin that a crash left", func() {
+	It("allocates no second after a crash", func() {
 		b.AWS.SetReadLag(15 * time.Second)
 		m := b.add(spec)
 		b.runUntil("AllocateAddress")
 		b.crash()
+		hasOne(m)
+		Expect(b.Count("AllocateAddress")).To(Equal(1))
+	})
+
+	It("releases the twin that a crash left when reads lag for longer than allowed", func() {
+		b.AWS.SetReadLag(time.Minute)
+		m := b.add(spec)
+		b.runUntil("AllocateAddress")
+		b.crash()
+		b.RunFor(15 * time.Minute) // until a periodic check has seen both
 		hasOne(m)
 		Expect([]int{b.Count("AllocateAddress"), b.Count("ReleaseAddress")}).To(Equal([]int{2, 1}))
 	})

@@ -121,6 +121,13 @@ func (s Shared) UpdateMetrics(update func()) {
 	}
 }
 
+// noteNew tells the ledger of an object that has no finalizer yet. The cache may just not show the last leader's.
+func (s Shared) noteNew(object kube.Object) {
+	if s.mode().kind != periodicCheck {
+		s.Ledger.NoteNew(string(object.GetUID()))
+	}
+}
+
 // Finish returns a reconcile's outcome. The revision changes whenever the object starts to wait for something else.
 func (s Shared) Finish(report *plan.Report, revision string) Outcome {
 	if onReport := s.mode().onReport; onReport != nil {

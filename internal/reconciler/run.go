@@ -66,6 +66,7 @@ func (r *Run[T, Owner]) SaveIntent(context.Context) bool {
 	controllerutil.AddFinalizer(r.Object, r.kind.Finalizer)
 	added := !controllerutil.ContainsFinalizer(r.before, r.kind.Finalizer)
 	if added && !provisioned(r.Object) {
+		r.noteNew(r.Object)
 		r.Report.Depend(readyPart, "the finalizer to be stored")
 	}
 	return !added && maps.Equal(r.before.GetAnnotations(), r.Object.GetAnnotations())

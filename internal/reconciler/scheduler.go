@@ -36,6 +36,9 @@ type scheduler struct {
 	jobs   map[ctrl.Request]*job
 	shares map[place]*share
 	stuck  int
+	// active counts the reconciles that have a goroutine. None gets one once stopped is set.
+	active  sync.WaitGroup
+	stopped bool
 }
 
 // place is an account in a region. An identity stands for its account until that is known.
@@ -72,6 +75,17 @@ type job struct {
 
 	result ctrl.Result
 	err    error
+}
+
+// Start returns once the manager is stopping and every reconcile has ended. The manager keeps its lease until then,
+// whereas the controller waits only for its workers.
+func (s *scheduler) Start(ctx context.Context) error {
+	<-ctx.Done()
+	s.mu.Lock()
+	s.stopped = true
+	s.mu.Unlock()
+	s.active.Wait()
+	return nil
 }
 
 // Reconcile returns an empty result for a reconcile that has not ended. The object is queued again when it has.
@@ -123,7 +137,7 @@ func (s *scheduler) submit(ctx context.Context, request ctrl.Request, at place) 
 }
 
 func (s *scheduler) startQueued(sh *share) {
-	for sh.running < s.limit {
+	for sh.running < s.limit && !s.stopped {
 		var j *job
 		switch {
 		case len(sh.urgent) > 0:
@@ -139,7 +153,7 @@ func (s *scheduler) startQueued(sh *share) {
 		if j.state == queued {
 			s.move(j, running)
 			j.watchdog = time.AfterFunc(sh.patience(), func() { s.noteStuck(j) })
-			go j.run()
+			s.active.Go(j.run)
 		}
 	}
 }

@@ -162,3 +162,33 @@ var _ = It("retries errors from Kubernetes by the last known deadline, and promp
 	Expect(loop.Reconcile(ctx, request)).To(BeZero())
 	Expect(pauseAfterErrors()).To(Equal(5 * time.Minute))
 })
+
+var _ = Describe("A scheduler whose manager stops", func() {
+	It("waits for a reconcile that no worker waits for, and starts none that is queued", func() {
+		started, release := make(chan string, 2), make(chan struct{})
+		s, _ := loopOf(clock.RealClock{}, func(ctx context.Context, key client.ObjectKey) (Outcome, error) {
+			progress.Report(ctx, time.Hour)
+			started <- key.Name
+			<-release
+			return Outcome{}, nil
+		}).scheduled(1)
+		s.collect = func(ctrl.Request) {}
+		ctx, stop := context.WithCancel(context.Background())
+		s.submit(ctx, ctrl.Request{NamespacedName: client.ObjectKey{Name: "running"}}, place{})
+		Eventually(started).Should(Receive())
+		s.submit(ctx, ctrl.Request{NamespacedName: client.ObjectKey{Name: "queued"}}, place{})
+
+		stop()
+		stopped := make(chan error, 1)
+		go func() { stopped <- s.Start(ctx) }()
+		Eventually(func() bool {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return s.stopped
+		}).Should(BeTrue())
+		Consistently(stopped).ShouldNot(Receive())
+		close(release)
+		Eventually(stopped).Should(Receive(Succeed()))
+		Expect(started).NotTo(Receive())
+	})
+})

@@ -102,7 +102,7 @@ func AddToManager(mgr ctrl.Manager, l *Loop, workers int) error {
 	for _, w := range watches[1:] {
 		b.Watches(w.Kind, handler.EnqueueRequestsFromMapFunc(w.Map), builder.WithPredicates(w.Predicate))
 	}
-	return errors.Join(b.Complete(scheduler), mgr.Add(manager.RunnableFunc(l.reportOverdue)))
+	return errors.Join(b.Complete(scheduler), mgr.Add(scheduler), mgr.Add(manager.RunnableFunc(l.reportOverdue)))
 }
 
 // WhenEdited lets every event through but an update of the status alone, which is our own.

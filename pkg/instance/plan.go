@@ -68,7 +68,7 @@ func planLaunch(p *plan.Plan, d Desired, o *Observed, userData UserData) {
 		needs = cmp.Or(needs, plan.Unless(l.spec.HostID != "", "the Dedicated Host"))
 	}
 	p.Add(plan.Change{
-		Part: Part, Action: plan.Create, Risk: plan.Harmless, Kind: kind, Name: d.Name, Guarded: true, Needs: needs, Do: o.notingRefusal(d, l.run),
+		Part: Part, Action: plan.Create, Risk: plan.Harmless, Kind: kind, Name: d.Name, Guarded: true, TokenStored: true, Needs: needs, Do: o.notingRefusal(d, l.run),
 		Detail: d.Spec.InstanceType + " from " + DescribeImage(o.image, d.Now),
 	})
 	if wantsElasticIP(d.Spec) {

@@ -24,8 +24,8 @@ const (
 	abandonedAfter = 24 * time.Hour
 )
 
-// Ledger remembers guarded creates, so that a read that lags does not lead to a duplicate. It lives in memory: a
-// duplicate made across a restart is found by its tags and removed.
+// Ledger remembers guarded creates, so that a read that lags does not lead to a duplicate. It lives in memory,
+// so a manager that begins first waits out the lag of whatever the one before it may have created.
 type Ledger struct {
 	clock   clock.PassiveClock
 	readLag time.Duration
@@ -43,6 +43,8 @@ type history struct {
 	// lastCreate is when it last tried a create, guarded or not, that may have worked.
 	lastCreate time.Time
 	reconciled time.Time
+	// isNew is true if no earlier manager can have created anything for it.
+	isNew bool
 }
 
 type entry struct {
@@ -68,6 +70,15 @@ func (l *Ledger) Begin() {
 	defer l.mu.Unlock()
 	if l.began.IsZero() {
 		l.began = l.clock.Now()
+	}
+}
+
+// NoteNew records that no earlier manager can have created anything for an object, so that it need not wait after Begin.
+func (l *Ledger) NoteNew(object string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.Settled(l.began) {
+		l.remember(object).isNew = true
 	}
 }
 
@@ -143,7 +154,7 @@ func (l *Ledger) admit(object string, change Change) (attempt string, ok bool) {
 	last, tried := l.recall(object).guarded[change.key()]
 	switch {
 	case !tried:
-		return "", true
+		return "", l.Settled(l.began) || l.recall(object).isNew || change.TokenStored
 	case !l.Settled(last.at), last.made && !last.seen && l.clock.Since(last.at) < longestReadLag:
 		return "", false
 	case last.made:

@@ -54,6 +54,17 @@ var _ = Describe("A guarded create", func() {
 		Expect(try(plan.DefaultReadLag, nil)).To(Equal(1))
 	})
 
+	It("waits out the read lag of the manager before, unless the object is new", func() {
+		b.ledger.Begin()
+		b.ledger.NoteNew("new/prod")
+		Expect(try(plan.DefaultReadLag-time.Second, nil)).To(BeZero())
+		inherited := b.object
+		b.object = "new/prod"
+		Expect(try(0, nil)).To(Equal(1))
+		b.object = inherited
+		Expect(try(time.Second, nil)).To(Equal(2))
+	})
+
 	It("blocks neither another object nor a new one of the same name", func() {
 		try(0, nil)
 		b.object = "other/prod"

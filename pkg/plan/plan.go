@@ -46,6 +46,8 @@ type Change struct {
 	Needs string
 	// Guarded marks a create that is not repeated while reads may lag, as a rule because AWS does not tie it to a name.
 	Guarded bool
+	// TokenStored marks a guarded create whose client token is stored with its object, so that a new manager need not wait.
+	TokenStored bool
 	// BestEffort marks a change that may be refused: that is noted, and the part counts as done.
 	BestEffort bool
 	// Adjustment marks a create without which its part still works, and Essential an update without which it does not.
