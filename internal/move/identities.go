@@ -114,8 +114,9 @@ func (m *preparation) checkIdentity(ctx context.Context, ref infrav1.IdentityRef
 	return effective.role.SourceIdentityRef, err
 }
 
-// checkSecret reads only metadata. clusterctl brings a Secret that its identity owns, to the namespace that it was in. If the
-// target has the identity already, the copy names an owner that does not exist there, and Kubernetes deletes it.
+// checkSecret reads only metadata. clusterctl brings a Secret that its identity owns, to the namespace that it was in, and
+// looks for it only where its inventory has the provider. If the target has the identity already, the copy names an owner
+// that does not exist there, and Kubernetes deletes it.
 func (m *preparation) checkSecret(ctx context.Context, name string, static *storedIdentity, kept bool) error {
 	secret := &metav1.PartialObjectMetadata{}
 	secret.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Secret"))
@@ -127,7 +128,7 @@ func (m *preparation) checkSecret(ctx context.Context, name string, static *stor
 		return err
 	}
 	owned := slices.ContainsFunc(secret.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == static.object.GetUID() })
-	if kept || !owned || m.from.namespace != m.to.namespace {
+	if kept || !owned || m.from.entry == nil || m.from.namespace != m.to.namespace {
 		m.obstacle("clusterctl would leave the target without the Secret %s of %s: create it there first", wanted, name)
 	}
 	return nil

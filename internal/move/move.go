@@ -61,6 +61,7 @@ func (m Move) Prepare(ctx context.Context) (*Procedure, error) {
 		}
 	}
 	p.checkPools()
+	p.checkInventory()
 	p.warnOfStaying()
 	p.raiseVersion()
 	return &p.Procedure, nil

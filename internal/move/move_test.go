@@ -67,6 +67,9 @@ func parse(fields string) *unstructured.Unstructured {
 
 var uids int
 
+// otherInventory takes the place of the AWS provider's entry.
+const otherInventory = `apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3, kind: Provider, metadata: {name: cluster-api, namespace: capi-system}, type: CoreProvider`
+
 // management has a provider's CRDs and the objects. Of two with one name, it has the later.
 func management(provider takeover.Provider, objects ...string) client.WithWatch {
 	GinkgoHelper()
@@ -161,6 +164,8 @@ var _ = Describe("A move to Ballast", func() {
 		Entry("if the target has a static identity without its Secret", nil, []string{static}, "without the Secret capa-system/key"),
 		Entry("if its identity does not own the Secret", []string{`apiVersion: v1, kind: Secret, metadata: {name: key, namespace: capa-system}`}, nil, "without the Secret"),
 		Entry("if the target's provider has another namespace", nil, []string{inventory("aws", "v3.0.0")}, "without the Secret aws/key"),
+		Entry("if clusterctl did not install the source's provider", []string{otherInventory}, nil, "without the Secret capa-system/key"),
+		Entry("if clusterctl did not install the target's provider", nil, []string{otherInventory}, "inventory lacks the AWS provider"),
 		Entry("if the target runs a Cluster of that name", nil, []string{namespace, cluster}, "would overwrite"),
 		Entry("while a Cluster is paused", []string{cluster + `, spec: {paused: true}`}, nil, "is paused"),
 		Entry("while a machine is being deleted", []string{aws + `, kind: AWSMachine, metadata: {name: a, finalizers: [a/b], deletionTimestamp: "2030-01-01T00:00:00Z", ` + owned + `}`},

@@ -86,6 +86,13 @@ func (p provider) version() string {
 	return text
 }
 
+func (m *preparation) checkInventory() {
+	if m.from.entry != nil && m.to.entry == nil {
+		m.obstacle("clusterctl would refuse the target, whose inventory lacks the AWS provider, as after an installation by Helm: "+
+			"create the source's Provider %s there, with the target's namespace and version, and delete it after the move", m.from.entry.GetName())
+	}
+}
+
 // raiseVersion gets past clusterctl's refusal of a target whose provider is older. The target's entry is the one to change:
 // if that is left, `clusterctl upgrade` finds no such release, whereas a lowered one would have it install CAPA over Ballast.
 func (m *preparation) raiseVersion() {
