@@ -103,7 +103,7 @@ image-push: bin/image ## Push what `make image` built, for all its architectures
 test: test-unit test-upgrade test-lifecycle ## Run before a commit: unit and API-server tests, the upgrade, and one cluster's life
 
 .PHONY: test-all
-test-all: test-unit test-upgrade test-bootscript test-iam test-alerts test-e2e test-unit-race test-race test-tilt test-aws-sandbox ## Run every test, but not soak, bench, test-boot or test-aws
+test-all: test-unit test-upgrade test-bootscript test-iam test-alerts test-chart test-e2e test-unit-race test-race test-tilt test-aws-sandbox ## Run every test, but not soak, bench, test-boot or test-aws
 
 # Tests that start programs must not come from Go's test cache, which cannot see those programs,
 # and -p 1 keeps two API servers from starving each other on a small machine.
@@ -155,6 +155,10 @@ test-iam: ## Judge the IAM policies with a simulator, and the stacks with cfn-li
 .PHONY: test-alerts
 test-alerts: ## Test the alert rules with promtool
 	$(call e2e,./test/alerts)
+
+.PHONY: test-chart
+test-chart: bin/kustomize bin/clusterctl ## Lint and render the chart with Helm, and compare it with what clusterctl installs
+	$(call e2e,./test/chart)
 
 .PHONY: judge-iam
 judge-iam: ## Judge the requests of an end-to-end run again, under this tree's policies (RECORDING)

@@ -74,8 +74,8 @@ func (c realCluster) settle(ctx context.Context, before sandbox.ControlPlane) (s
 	return state
 }
 
-// rollUnderLoad replaces every control-plane machine, and returns what the clients saw meanwhile.
-func (c realCluster) rollUnderLoad(ctx context.Context) sandbox.Tallies {
+// rollUnderLoad replaces every control-plane machine, and returns what the clients saw. Any disturbances run once it has begun.
+func (c realCluster) rollUnderLoad(ctx context.Context, disturbances ...func()) sandbox.Tallies {
 	GinkgoHelper()
 	before := c.settle(ctx, sandbox.ControlPlane{})
 	traffic, err := c.StartTraffic(ctx)
@@ -83,6 +83,9 @@ func (c realCluster) rollUnderLoad(ctx context.Context) sandbox.Tallies {
 	defer traffic.Stop()
 	start := time.Now()
 	Expect(c.Roll(ctx)).To(Succeed())
+	for _, disturb := range disturbances {
+		disturb()
+	}
 	c.settle(ctx, before)
 	took, tallies := time.Since(start), traffic.Stop()
 

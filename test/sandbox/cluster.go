@@ -49,6 +49,8 @@ type Cluster struct {
 	etcdURL string
 	// certificate is the one loopback certificate that the API server and every webhook serve.
 	certificate []byte
+	// webhooks is in use only if Helm installed Ballast.
+	webhooks webhookService
 }
 
 func (s *Sandbox) startCluster(ctx context.Context, name string) (*Cluster, error) {

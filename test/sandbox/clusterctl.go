@@ -68,6 +68,8 @@ spec:
   - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 `
 
+var certManagerKinds = fmt.Sprintf(certManagerKind, "Issuer", "issuers") + fmt.Sprintf(certManagerKind, "Certificate", "certificates")
+
 type clusterctlConfig struct {
 	Providers   []clusterctlSource `json:"providers"`
 	CertManager clusterctlSource   `json:"cert-manager"`
@@ -145,9 +147,8 @@ func (c *Cluster) clusterctlInit(ctx context.Context) error {
 		args = append(args, p.flag+"="+p.name+":"+version)
 	}
 	config.CertManager = clusterctlSource{URL: c.path("repository/cert-manager/v1.0.0/cert-manager.yaml"), Version: "v1.0.0"}
-	kinds := fmt.Sprintf(certManagerKind, "Issuer", "issuers") + fmt.Sprintf(certManagerKind, "Certificate", "certificates")
 	text, err = yaml.Marshal(config)
-	if err := errors.Join(err, writeFile(config.CertManager.URL, []byte(kinds)), writeFile(c.path("clusterctl.yaml"), text)); err != nil {
+	if err := errors.Join(err, writeFile(config.CertManager.URL, []byte(certManagerKinds)), writeFile(c.path("clusterctl.yaml"), text)); err != nil {
 		return err
 	}
 	if release.Init != nil {

@@ -13,13 +13,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// startWithClusterctl starts a cluster, has clusterctl install the providers, and runs their Deployments as processes.
-func (s *Sandbox) startWithClusterctl(ctx context.Context, name string) (*Cluster, *Manager, error) {
+const ballastLabel = "infrastructure-aws"
+
+// InstallWithClusterctl starts a cluster and has clusterctl install the providers. It runs none of them.
+func (s *Sandbox) InstallWithClusterctl(ctx context.Context, name string) (*Cluster, error) {
 	cluster, err := s.startCluster(ctx, name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if err := cluster.clusterctlInit(ctx); err != nil {
+	return cluster, cluster.clusterctlInit(ctx)
+}
+
+// startWithClusterctl starts a cluster, has clusterctl install the providers, and runs their Deployments as processes.
+func (s *Sandbox) startWithClusterctl(ctx context.Context, name string) (*Cluster, *Manager, error) {
+	cluster, err := s.InstallWithClusterctl(ctx, name)
+	if err != nil {
 		return nil, nil, err
 	}
 	s.report("Ran clusterctl init against %s", cluster.Config.Host)
@@ -39,7 +47,7 @@ func (s *Sandbox) startWithClusterctl(ctx context.Context, name string) (*Cluste
 	}
 	// A busy machine must not cost the only replica its lease.
 	flags := append(s.ballastFlags(), "--leader-elect-lease-duration=3m", "--leader-elect-renew-deadline=2m")
-	manager, err := cluster.startInstalled(ctx, "infrastructure-aws", provider{program: program, flags: flags, ownRBAC: true})
+	manager, err := cluster.startInstalled(ctx, ballastLabel, provider{program: program, flags: flags, ownRBAC: true})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,22 +57,32 @@ func (s *Sandbox) startWithClusterctl(ctx context.Context, name string) (*Cluste
 
 // startInstalled runs a program with the arguments of the Deployment that clusterctl installed for a provider.
 func (c *Cluster) startInstalled(ctx context.Context, label string, p provider) (*Manager, error) {
-	ofProvider := client.MatchingLabels{clusterv1.ProviderNameLabel: label}
-	deployments := &appsv1.DeploymentList{}
-	if err := c.Client.List(ctx, deployments, ofProvider); err != nil {
+	p, err := c.asDeployed(ctx, label, p)
+	if err != nil {
 		return nil, err
 	}
+	return c.startManager(ctx, p, func(webhookPort int) error {
+		return c.redirectInstalled(ctx, client.MatchingLabels{clusterv1.ProviderNameLabel: label}, webhookPort)
+	})
+}
+
+// asDeployed gives a provider the arguments and the service account of the Deployment with its label.
+func (c *Cluster) asDeployed(ctx context.Context, label string, p provider) (provider, error) {
+	deployments := &appsv1.DeploymentList{}
+	if err := c.Client.List(ctx, deployments, client.MatchingLabels{clusterv1.ProviderNameLabel: label}); err != nil {
+		return p, err
+	}
 	if len(deployments.Items) != 1 {
-		return nil, fmt.Errorf("clusterctl installed %d Deployments for %s, not one", len(deployments.Items), label)
+		return p, fmt.Errorf("%d Deployments are installed for %s, not one", len(deployments.Items), label)
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&deployments.Items[0])
 	if err != nil {
-		return nil, err
+		return p, err
 	}
 	deployment := &unstructured.Unstructured{Object: fields}
 	deployment.SetKind("Deployment")
 	p.components, p.args = []*unstructured.Unstructured{deployment}, deployments.Items[0].Spec.Template.Spec.Containers[0].Args
-	return c.startManager(ctx, p, func(webhookPort int) error { return c.redirectInstalled(ctx, ofProvider, webhookPort) })
+	return p, nil
 }
 
 var kindsWithWebhooks = []schema.GroupVersionKind{

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -114,6 +115,19 @@ func (m *Manager) Kill() {
 	if p := m.process.Load(); p != nil {
 		p.kill()
 	}
+}
+
+// Stop ends the manager as the kubelet does, with SIGTERM, and fails unless it exits with status 0.
+func (m *Manager) Stop() error {
+	p := m.process.Load()
+	p.killed.Store(true)
+	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	if <-p.done; !p.cmd.ProcessState.Success() {
+		return p.err
+	}
+	return nil
 }
 
 // HandOver kills a manager that was started, and returns its command and the URL that says when it is ready, so that

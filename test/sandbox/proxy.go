@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"sync"
 	"time"
 )
 
@@ -21,6 +22,8 @@ type Proxy struct {
 	resolve resolver
 	address string
 	server  *http.Server
+	// services has a *webhookService for each host and port that is one.
+	services sync.Map
 }
 
 func startProxy(resolve resolver) (*Proxy, error) {
@@ -68,6 +71,9 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 
 // Dial connects to a name in the fake's DNS, for a client in this process. Like Go's own dialer, it tries each address.
 func (p *Proxy) Dial(ctx context.Context, network, hostPort string) (net.Conn, error) {
+	if service, ok := p.services.Load(hostPort); ok {
+		return service.(*webhookService).dial(ctx)
+	}
 	return dial(ctx, nil, network, hostPort, p.resolve)
 }
 

@@ -31,6 +31,8 @@ type Options struct {
 	BootElsewhere func(fakeaws.Instance) bool
 	// Clusterctl, if set, installs each management cluster from a release, and not from config/default.
 	Clusterctl *Clusterctl
+	// Helm, if set, has the arguments with which `helm install` installs Ballast, in place of config/default.
+	Helm []string
 	// BallastTree, if set, is another source tree, whose config/default and bin/manager are used in place of this one's.
 	BallastTree string
 	// Bare installs Cluster API's kinds, but runs neither its managers nor Kubernetes' own controllers.
@@ -63,6 +65,7 @@ type Sandbox struct {
 	progress    io.Writer
 	instances   *instances
 	clusterctl  *Clusterctl
+	helm        []string
 	account     []string
 	cleanups    []func()
 	exits       chan error
@@ -71,7 +74,7 @@ type Sandbox struct {
 // Start brings a sandbox up. It must run inside the repository, after `make sandbox-programs`. The context bounds only
 // the start: the sandbox lives until Close, or until this process ends.
 func Start(ctx context.Context, options Options) (*Sandbox, error) {
-	s := &Sandbox{progress: options.Progress, clusterctl: options.Clusterctl, account: options.Account, exits: make(chan error, 1)}
+	s := &Sandbox{progress: options.Progress, clusterctl: options.Clusterctl, helm: options.Helm, account: options.Account, exits: make(chan error, 1)}
 	if s.progress == nil {
 		s.progress = io.Discard
 	}
@@ -139,10 +142,6 @@ func (s *Sandbox) StartManagementCluster(ctx context.Context, name string) (*Clu
 	if err != nil {
 		return nil, nil, err
 	}
-	ballast, err := s.ballastProvider(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
 	cluster, err := s.startCluster(ctx, name)
 	if err != nil {
 		return nil, nil, err
@@ -155,12 +154,23 @@ func (s *Sandbox) StartManagementCluster(ctx context.Context, name string) (*Clu
 		}
 		s.report("Started %s", filepath.Base(p.program))
 	}
-	manager, err := cluster.startProvider(ctx, ballast)
+	manager, err := cluster.startBallast(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	s.report("Started Ballast as %s", manager.User)
 	return cluster, manager, cluster.startControllerManager()
+}
+
+func (c *Cluster) startBallast(ctx context.Context) (*Manager, error) {
+	if c.sandbox.helm != nil {
+		return c.installWithHelm(ctx, c.sandbox.helm)
+	}
+	ballast, err := c.sandbox.ballastProvider(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.startProvider(ctx, ballast)
 }
 
 // Exited delivers an error when one of the sandbox's programs ends by itself.
