@@ -72,10 +72,11 @@ groups:
             {{ range $i, $p := printf "ballast:cluster_problems{problem='DeletionStuck',cluster_namespace=%q,cluster=%q}" $labels.cluster_namespace $labels.cluster | query | sortByLabel "controller" }}
             {{- if $i }}; {{ end }}{{ .Labels.reason }} on {{ .Labels.object }}{{ with .Labels.condition }} ({{ . }}){{ end }}{{ end }}
           runbook_url: https://example.com/ballast/docs/monitoring.md#ballastdeletionstuck
+      # These two remember a former leader's series, and end when a leader no longer has the cluster.
       - alert: BallastDriftFight
         expr: |-
           time() - max by (cluster_namespace, cluster, kind) (max_over_time(ballast_cluster_last_drift_timestamp_seconds[30m])) < 30 * 60
-          and on (cluster_namespace, cluster) last_over_time(ballast_cluster_info[10m])
+          and on (cluster_namespace, cluster) (ballast_cluster_info or last_over_time(ballast_cluster_info[10m]) unless on (shard) ballast_leader == 1)
         for: 2h
         labels: {severity: warning}
         annotations:
@@ -85,7 +86,7 @@ groups:
       - alert: BallastDrainDeadline
         expr: |-
           time() - max by (cluster_namespace, cluster) (max_over_time(ballast_cluster_last_drain_deadline_timestamp_seconds[1h])) < 60 * 60
-          and on (cluster_namespace, cluster) last_over_time(ballast_cluster_info[10m])
+          and on (cluster_namespace, cluster) (ballast_cluster_info or last_over_time(ballast_cluster_info[10m]) unless on (shard) ballast_leader == 1)
         labels: {severity: warning}
         annotations:
           summary: A machine of {{ $labels.cluster_namespace }}/{{ $labels.cluster }} was terminated before it had left the load balancer.

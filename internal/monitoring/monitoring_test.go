@@ -21,13 +21,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/controllers"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/kube"
+	"example.com/ballast/v3/pkg/metrics"
 	"example.com/ballast/v3/test/account"
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/world"
@@ -102,6 +103,7 @@ var _ = Describe("The metrics of a cluster", func() {
 		machines   []world.Machine
 	)
 	BeforeEach(func() {
+		metrics.ForgetCluster("team", "demo")
 		w = world.New()
 		w.Clock.SetTime(time.Now()) // a condition's time is the real one
 	})
@@ -270,7 +272,7 @@ var _ = Describe("The metrics of a cluster", func() {
 		w.Idle = true
 		w.Clock.Step(world.SyncPeriod)
 		w.Run(1)
-		everything := metrics.Registry.(prometheus.Collector)
+		everything := ctrlmetrics.Registry.(prometheus.Collector)
 		ofCluster := func() []string {
 			return append(scrape(everything, "ballast_cluster_last_drift_timestamp_seconds", "cluster"), scrape(everything, "ballast_control_plane_targets", "cluster")...)
 		}
@@ -351,6 +353,14 @@ var _ = Describe("The metrics of a cluster", func() {
 			"DeletionStuck awscluster Cluster/demo Deleting 1", "DeletionStuck awsmachine AWSMachine/cp-1 InstanceReady OperationNotPermitted 2"))
 		pause()
 		Expect(problems()).To(ContainElement("DeletionStuck awsmachine AWSMachine/cp-1 Paused Paused 2"))
+	})
+
+	It("say when a machine was let go undrained", func() {
+		start(nlb())
+		w.AWS.Inject(fakeaws.Fault{Action: "DeregisterTargets", Code: "AccessDenied"})
+		w.Delete(machines[0].Core)
+		w.RunFor(controllers.DefaultDrainDeadline + time.Minute)
+		Expect(scrape(metrics.LastDrainDeadline, "ballast_cluster_last_drain_deadline_timestamp_seconds", "cluster_namespace", "cluster")).To(ConsistOf(HavePrefix("team demo ")))
 	})
 
 	It("go on watching a cluster whose AWSCluster was deleted alone", func() {

@@ -206,7 +206,7 @@ tests:
   - name: drift that comes back, and drift that does not
     interval: 1m
     input_series:
-      - series: ballast_cluster_info{cluster_namespace="team", cluster="demo"}
+      - series: ballast_cluster_info{shard="all", cluster_namespace="team", cluster="demo"}
         values: 1x130
       - series: ballast_cluster_last_drift_timestamp_seconds{cluster_namespace="team", cluster="demo", kind="route"}
         values: 0+60x130
@@ -223,27 +223,32 @@ tests:
               reason: Drift of a route
               runbook_url: https://example.com/ballast/docs/monitoring.md#ballastdriftfight
 
-  - name: a missed drain fires for an hour, unless its cluster is deleted
+  - name: a missed drain fires for an hour, also between leaders, unless its cluster is deleted
     interval: 1m
     input_series:
-      - series: ballast_cluster_info{cluster_namespace="team", cluster="demo"}
-        values: 1x70
+      - series: ballast_leader{instance="a", shard="all"}
+        values: 1x14 stale 1x55
+      - series: ballast_cluster_info{shard="all", cluster_namespace="team", cluster="demo"}
+        values: 1x14 stale 1x55
       - series: ballast_cluster_last_drain_deadline_timestamp_seconds{cluster_namespace="team", cluster="demo"}
-        values: _ 60x70
-      - series: ballast_cluster_info{cluster_namespace="deleted", cluster="demo"}
+        values: _ 60x13 stale
+      - series: ballast_cluster_info{shard="all", cluster_namespace="deleted", cluster="demo"}
         values: 1 1 stale
       - series: ballast_cluster_last_drain_deadline_timestamp_seconds{cluster_namespace="deleted", cluster="demo"}
         values: _ 60 stale
     alert_rule_test:
       - {alertname: BallastDrainDeadline, eval_time: 0m}
       - alertname: BallastDrainDeadline
-        eval_time: 15m
+        eval_time: 2m
         exp_alerts:
-          - exp_labels: {cluster_namespace: team, cluster: demo, severity: warning}
+          - &drain
+            exp_labels: {cluster_namespace: team, cluster: demo, severity: warning}
             exp_annotations:
               summary: A machine of team/demo was terminated before it had left the load balancer.
               reason: The drain took longer than --drain-deadline
               runbook_url: https://example.com/ballast/docs/monitoring.md#ballastdraindeadline
+      - {alertname: BallastDrainDeadline, eval_time: 15m, exp_alerts: [*drain]}
+      - {alertname: BallastDrainDeadline, eval_time: 60m, exp_alerts: [*drain]}
       - {alertname: BallastDrainDeadline, eval_time: 62m}
 
   - name: a manager that was never scraped
