@@ -23,7 +23,7 @@ demo: sandbox-programs bin/ballast ## Show a cluster's whole life on a fake AWS 
 	@exec bin/demo "$(MANIFEST)"
 
 .PHONY: sandbox
-sandbox: sandbox-programs ## Run a management cluster, Ballast and a fake AWS until Ctrl-C
+sandbox: sandbox-programs bin/clusterctl bin/ballast ## Run a management cluster, Ballast and a fake AWS until Ctrl-C
 	@echo "Building the sandbox"
 	@go build -o bin/sandbox ./test/sandbox/cmd/sandbox
 	@exec bin/sandbox

@@ -8,7 +8,7 @@ state = "bin/dev"
 
 local_resource(
     "sandbox",
-    cmd="rm -rf {0} && make sandbox-programs && go build -o bin/sandbox ./test/sandbox/cmd/sandbox".format(state),
+    cmd="rm -rf {0} && make sandbox-programs bin/clusterctl bin/ballast && go build -o bin/sandbox ./test/sandbox/cmd/sandbox".format(state),
     serve_cmd=["bin/sandbox", "-hand-over", state],
     readiness_probe=probe(period_secs=1, exec=exec_action(["test", "-f", state + "/env.sh"])),
 )

@@ -187,10 +187,11 @@ var _ = Describe("A release installed by clusterctl", Ordered, func() {
 		in.export("AWS_NODE_MACHINE_TYPE=m5.large")
 		in.provideForTemplates()
 		usersOwn := in.AWS.Inventory()
-		Expect(in.flavors()).To(ContainElements("", "existing-vpc", "dns", "machinepool"))
+		flavors := orFail(in.clusterctl.Flavors())
+		Expect(flavors).To(ContainElements("", "existing-vpc", "dns", "machinepool"))
 		pool := in.createPoolOfClass(ctx, "classy-pool") // It comes up meanwhile.
 		var clusters []generated
-		for _, flavor := range in.flavors() {
+		for _, flavor := range flavors {
 			clusters = append(clusters, in.create(ctx, "from-"+cmp.Or(flavor, "default"), flavor, imagelessVersion))
 		}
 		for _, c := range clusters {

@@ -6,9 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -54,18 +52,6 @@ func install(ctx context.Context) installation {
 	delays.TargetRegister = time.Second
 	own := startSandbox(ctx, sandbox.Options{AWS: fakeaws.Options{Delays: delays}, RealInstances: true, Clusterctl: clusterctl})
 	return installation{Sandbox: own, clusterctl: clusterctl}
-}
-
-// flavors lists the release's templates. The default's flavor is empty.
-func (in installation) flavors() (flavors []string) {
-	GinkgoHelper()
-	paths, err := filepath.Glob(filepath.Join(in.clusterctl.Release, "infrastructure-aws", releaseVersion, "cluster-template*.yaml"))
-	Expect(err).NotTo(HaveOccurred())
-	for _, path := range paths {
-		flavor := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "cluster-template"), ".yaml")
-		flavors = append(flavors, strings.TrimPrefix(flavor, "-"))
-	}
-	return flavors
 }
 
 // export gives clusterctl variables until the spec ends.

@@ -38,6 +38,17 @@ func (c *Clusterctl) BuildRelease(ctx context.Context) error {
 	return nil
 }
 
+// Flavors lists the release's templates. The default's flavor is empty.
+func (c *Clusterctl) Flavors() (flavors []string, _ error) {
+	files, err := os.ReadDir(filepath.Join(c.Release, "infrastructure-aws", c.Version))
+	for _, file := range files {
+		if flavor, isTemplate := strings.CutPrefix(strings.TrimSuffix(file.Name(), ".yaml"), "cluster-template"); isTemplate {
+			flavors = append(flavors, strings.TrimPrefix(flavor, "-"))
+		}
+	}
+	return flavors, err
+}
+
 // upstreamProvider is one of Cluster API's own providers.
 type upstreamProvider struct {
 	// program is its name in bin/; the rest is how clusterctl knows it.

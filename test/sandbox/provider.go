@@ -35,8 +35,10 @@ type provider struct {
 
 func (s *Sandbox) clusterAPIProviders() ([]provider, error) {
 	names := []string{"cluster-api-core"}
+	var flags []string
 	if s.instances != nil {
 		names = append(names, "cluster-api-bootstrap", "cluster-api-control-plane")
+		flags = []string{"--feature-gates=ClusterTopology=true,KubeadmBootstrapFormatIgnition=true"} // the release's flavors need them
 	}
 	var providers []provider
 	for _, name := range names {
@@ -44,6 +46,7 @@ func (s *Sandbox) clusterAPIProviders() ([]provider, error) {
 		if err != nil {
 			return nil, err
 		}
+		p.flags = flags
 		providers = append(providers, p)
 	}
 	return providers, nil

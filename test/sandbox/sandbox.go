@@ -22,8 +22,8 @@ import (
 type Options struct {
 	// AWS configures the fake.
 	AWS fakeaws.Options
-	// RealInstances adds Cluster API's kubeadm managers, makes the load balancers forward, and boots each instance from
-	// its user data. Without it an instance is only a record in the fake.
+	// RealInstances adds Cluster API's kubeadm managers, ClusterClass and Ignition, makes the load balancers forward, and boots
+	// each instance from its user data. Without it an instance is only a record in the fake.
 	RealInstances bool
 	// OverIPv6 gives every client in the sandbox only AAAA records, so that the fake judges all connections as IPv6.
 	OverIPv6 bool
@@ -197,6 +197,9 @@ func (s *Sandbox) environment() []string {
 	}
 	return append(s.AWS.Env(), "HOME="+s.Dir, "HTTPS_PROXY="+s.Proxy.URL())
 }
+
+// Bin returns the folder in which make puts clusterctl and ballast.
+func (s *Sandbox) Bin() string { return filepath.Join(s.root, "bin") }
 
 // built returns the path of a file that make puts in bin/.
 func (s *Sandbox) built(name string) (string, error) { return builtIn(s.root, name) }

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 
@@ -12,9 +11,11 @@ import (
 const (
 	initPath = "/run/kubeadm/kubeadm.yaml"
 	joinPath = "/run/kubeadm/kubeadm-join-config.yaml"
+	// ignitionPath serves both init and join.
+	ignitionPath = "/etc/kubeadm.yml"
 )
 
-// bootstrap is what a machine takes from its cloud-config. Commands are never run.
+// bootstrap is what a machine takes from its bootstrap data. Commands are never run.
 type bootstrap struct {
 	files map[string]string
 	// clusterConfiguration is kubeadm's document, which only a cluster's first machine is given.
@@ -48,24 +49,19 @@ type clusterConfiguration struct {
 
 var documentSeparator = regexp.MustCompile(`(?m)^---$`)
 
-func parseBootstrap(cloudConfig []byte) (*bootstrap, error) {
-	var parsed struct {
-		Files []struct{ Path, Content string } `json:"write_files"`
+func parseBootstrap(bootstrapData []byte) (*bootstrap, error) {
+	files, err := filesIn(bootstrapData)
+	if err != nil {
+		return nil, err
 	}
-	if yaml.Unmarshal(cloudConfig, &parsed) != nil {
-		return nil, errors.New("it is not a cloud-config") // The parser's own error may quote a key.
-	}
-	b := &bootstrap{files: map[string]string{}, timeouts: defaultTimeouts()}
-	for _, file := range parsed.Files {
-		b.files[file.Path] = file.Content
-	}
-	for _, document := range documentSeparator.Split(cmp.Or(b.files[initPath], b.files[joinPath]), -1) {
+	b := &bootstrap{files: files, timeouts: defaultTimeouts()}
+	for _, document := range documentSeparator.Split(cmp.Or(b.files[initPath], b.files[joinPath], b.files[ignitionPath]), -1) {
 		if err := b.addDocument(document); err != nil {
 			return nil, fmt.Errorf("kubeadm's configuration: %w", err)
 		}
 	}
 	if b.join == nil && b.clusterConfiguration == "" {
-		return nil, fmt.Errorf("it writes neither %s nor %s", initPath, joinPath)
+		return nil, fmt.Errorf("it writes none of %s, %s and %s", initPath, joinPath, ignitionPath)
 	}
 	return b, nil
 }

@@ -32,7 +32,7 @@ type Machine struct {
 	kubelet Kubelet
 }
 
-// Boot acts on kubeadm's cloud-config, and returns once the Node exists. The machine lives until the context ends.
+// Boot acts on kubeadm's cloud-config or Ignition configuration, and returns once the Node exists. The machine lives until the context ends.
 func (m *Machine) Boot(ctx context.Context, bootstrapData []byte) error {
 	if !m.Address.IsLoopback() {
 		return fmt.Errorf("the address %s is not on loopback", m.Address)

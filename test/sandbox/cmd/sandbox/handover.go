@@ -10,7 +10,7 @@ import (
 )
 
 // handOver stops the manager, and leaves scripts in dir with which another program, such as Tilt, runs it.
-func handOver(s *sandbox.Sandbox, dir string) error {
+func handOver(s *sandbox.Sandbox, shellSetup, dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func handOver(s *sandbox.Sandbox, dir string) error {
 		// With env -i, the manager cannot find the user's own credentials.
 		{"manager.sh", "exec env -i " + strings.Join(words, " ") + "\n"},
 		{"ready.sh", fmt.Sprintf("exec curl --fail --silent --noproxy '*' --output /dev/null %s\n", quote(readyURL))},
-		{"env.sh", shellSetup(s)}, // last, so that it shows that the others are whole
+		{"env.sh", shellSetup}, // last, so that it shows that the others are whole
 	} {
 		if err := os.WriteFile(filepath.Join(dir, script.name), []byte(script.text), 0o600); err != nil {
 			return err

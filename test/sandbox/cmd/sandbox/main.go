@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/sandbox"
 )
 
-const publicZone, privateZone = "example.test", "internal.test"
+const privateZone = "internal.test"
 
 func main() {
 	handOverDir := flag.String("hand-over", "", "Leave the manager to another program, with scripts in this `folder`.")
@@ -40,7 +42,11 @@ func run(handOverDir string) error {
 	}
 	defer s.Close()
 
-	script, scriptPath := shellSetup(s), filepath.Join(s.Dir, "env.sh")
+	flavors, err := s.OfferFlavors(ctx)
+	if err != nil {
+		return err
+	}
+	script, scriptPath := shellSetup(s, flavors), filepath.Join(s.Dir, "env.sh")
 	if err := os.WriteFile(scriptPath, []byte(script), 0o600); err != nil {
 		return err
 	}
@@ -49,12 +55,14 @@ func run(handOverDir string) error {
 	fmt.Printf("Once it has a control plane, reach it through its load balancer:\n\n"+
 		"  kubectl get secret demo-kubeconfig -o go-template='{{base64decode .data.value}}' >%[1]s\n"+
 		"  HTTPS_PROXY=%[2]s kubectl --kubeconfig %[1]s get nodes\n\n", quote(filepath.Join(s.Dir, "demo.kubeconfig")), s.Proxy.URL())
+	fmt.Printf("Or try a flavor of the release (%s), or the default without one:\n\n  %s | kubectl apply -f -\n  ballast status try\n\n",
+		strings.Join(lists.Without(flavors.Names, []string{""}), ", "), sandbox.GenerateCommand("try", "flatcar"))
 	fmt.Printf("For spec.controlPlaneDNS, there are two hosted zones:\n\n  %s  %s (public)\n  %s  %s (private)\n\n",
-		s.AWS.CreateHostedZone(fakeaws.DefaultAccount, publicZone, false), publicZone,
+		flavors.PublicZoneID, sandbox.PublicZone,
 		s.AWS.CreateHostedZone(fakeaws.DefaultAccount, privateZone, true), privateZone)
 	if handOverDir == "" {
 		fmt.Printf("Ballast's log is %s. ", s.Manager.Log)
-	} else if err := handOver(s, handOverDir); err != nil {
+	} else if err := handOver(s, script, handOverDir); err != nil {
 		return fmt.Errorf("handing the manager over: %w", err)
 	}
 	fmt.Printf("Changes in AWS appear below. Ctrl-C stops everything.\n\n")
@@ -73,15 +81,15 @@ func run(handOverDir string) error {
 	}
 }
 
-// shellSetup returns shell commands that point kubectl and aws at the sandbox and at nothing else.
-func shellSetup(s *sandbox.Sandbox) string {
+// shellSetup returns shell commands that point kubectl, clusterctl, ballast and aws at the sandbox and at nothing else.
+func shellSetup(s *sandbox.Sandbox, flavors sandbox.Flavors) string {
 	var script strings.Builder
 	script.WriteString("unset AWS_PROFILE AWS_DEFAULT_PROFILE AWS_SESSION_TOKEN\n")
-	for _, variable := range append([]string{"KUBECONFIG=" + s.Management.Kubeconfig}, s.AWS.UserEnv()...) {
+	for _, variable := range slices.Concat([]string{"KUBECONFIG=" + s.Management.Kubeconfig}, s.AWS.UserEnv(), flavors.Variables) {
 		name, value, _ := strings.Cut(variable, "=")
 		fmt.Fprintf(&script, "export %s=%s\n", name, quote(value))
 	}
-	fmt.Fprintf(&script, "export PATH=\"$PATH\":%s\n", quote(filepath.Dir(s.Kubectl())))
+	fmt.Fprintf(&script, "export PATH=\"$PATH\":%s:%s\n", quote(filepath.Dir(s.Kubectl())), quote(s.Bin()))
 	return script.String()
 }
 
