@@ -5,6 +5,8 @@ package e2e_test
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -13,12 +15,15 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"example.com/ballast/v3/internal/lists"
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/sandbox"
 )
 
 var _ = Describe("The sandbox's flavors", Ordered, ContinueOnFailure, func() {
-	names := []string{"flatcar", "simple-clusterclass", "existing-vpc", "private", "dns", "dual-stack", "machinepool", ""}
+	// Those of a batch come up side by side. Each runs an API server, so all at once would be too much for a laptop.
+	batches := [][]string{{"flatcar", "simple-clusterclass"}, {"existing-vpc", "private", "dns"}, {"dual-stack", "machinepool", ""}}
+	nameOf := func(flavor string) string { return cmp.Or(flavor, "default") }
 	var (
 		own     *sandbox.Sandbox
 		flavors sandbox.Flavors
@@ -29,31 +34,35 @@ var _ = Describe("The sandbox's flavors", Ordered, ContinueOnFailure, func() {
 		delays.TargetRegister = time.Second
 		own = startSandbox(ctx, sandbox.Options{AWS: fakeaws.Options{Delays: delays}, RealInstances: true})
 		flavors = orFail(own.OfferFlavors(ctx))
-		Expect(flavors.Names).To(ConsistOf(names), "each template of the release needs a spec")
+		Expect(flavors.Names).To(ConsistOf(slices.Concat(batches...)), "each template of the release needs a spec")
 	})
 
-	for _, flavor := range names {
-		name := cmp.Or(flavor, "default")
-		It("bring up "+name+", until a worker has a Node", func(ctx context.Context) {
-			key := client.ObjectKey{Namespace: corev1.NamespaceDefault, Name: name}
-			Expect(flavors.Apply(ctx, name, flavor)).To(Succeed())
-			// The next one comes up while this one goes, so only one API server runs at a time.
-			DeferCleanup(func(ctx context.Context) {
-				Expect(own.Management.Kubectl(ctx, "", "delete", "cluster", name, "--wait=false")).Error().NotTo(HaveOccurred())
-			})
+	expectUp := func(ctx context.Context, name string) {
+		key, tree := client.ObjectKey{Namespace: corev1.NamespaceDefault, Name: name}, ""
+		Eventually(ctx, func(g Gomega) {
+			Expect(own.BootFailures()).To(Succeed())
+			Expect(own.Exited()).NotTo(Receive())
+			cluster := &clusterv1.Cluster{}
+			g.Expect(own.Management.Client.Get(ctx, key, cluster)).To(Succeed())
+			g.Expect(cluster.Status.Conditions).To(haveTrue(clusterv1.ClusterControlPlaneInitializedCondition), name)
+			g.Expect(own.Workload(key).Machines(ctx)).To(And(HaveLen(2), HaveEach(HaveField("Status.NodeRef.Name", Not(BeEmpty())))), name)
+			var err error
+			tree, err = own.Management.Ballast(ctx, "status", name)
+			g.Expect(err).NotTo(HaveOccurred(), tree)
+			g.Expect(tree).To(HavePrefix("Cluster default/" + name + ": Healthy"))
+		}).WithTimeout(longTimeout).WithPolling(2 * time.Second).Should(Succeed())
+		GinkgoWriter.Println(tree)
+	}
 
-			Eventually(ctx, func(g Gomega) {
-				Expect(own.BootFailures()).To(Succeed())
-				Expect(own.Exited()).NotTo(Receive())
-				cluster := &clusterv1.Cluster{}
-				g.Expect(own.Management.Client.Get(ctx, key, cluster)).To(Succeed())
-				g.Expect(cluster.Status.Conditions).To(haveTrue(clusterv1.ClusterControlPlaneInitializedCondition))
-				g.Expect(own.Workload(key).Machines(ctx)).To(And(HaveLen(2), HaveEach(HaveField("Status.NodeRef.Name", Not(BeEmpty())))))
-				tree, err := own.Management.Ballast(ctx, "status", name)
-				g.Expect(err).NotTo(HaveOccurred(), tree)
-				g.Expect(tree).To(HavePrefix("Cluster default/" + name + ": Healthy"))
-				GinkgoWriter.Println(tree)
-			}).WithTimeout(longTimeout).WithPolling(2 * time.Second).Should(Succeed())
+	for _, batch := range batches {
+		It("bring up "+strings.Join(lists.Map(batch, nameOf), ", ")+", until a worker has a Node", func(ctx context.Context) {
+			for _, flavor := range batch {
+				Expect(flavors.Apply(ctx, nameOf(flavor), flavor)).To(Succeed())
+			}
+			for _, flavor := range batch {
+				expectUp(ctx, nameOf(flavor))
+			}
+			Expect(own.Management.Kubectl(ctx, "", "delete", "clusters", "--all", "--wait=false")).Error().NotTo(HaveOccurred())
 			expectCleanLog(own.Manager)
 		})
 	}
