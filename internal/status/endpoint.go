@@ -90,6 +90,8 @@ func (s subject) judgeConnection(p *Part, c *conditions, m machines, counted boo
 		p.report(f)
 	}
 	switch {
+	case probe.Status == metav1.ConditionFalse && m.running > 0 && !m.joined && s.now.Sub(s.created()) < patience: // it has yet to connect
+		p.report(findingOf(probe, Progressing))
 	case probe.Status == metav1.ConditionFalse && counted: // the fault may be in Cluster API's kubeconfig
 		p.report(findingOf(probe, Degraded))
 	case probe.Status == metav1.ConditionFalse:

@@ -387,6 +387,14 @@ var _ = It("raises no alarm at any step of a cluster's creation, rollout and del
 	Expect(watch()).To(HaveEach(status.Deleting))
 })
 
+var _ = It("allows Cluster API time for its first connection", func() {
+	b := newBench().add(infrav1.AWSClusterSpec{})
+	b.Settle()
+	b.Edit(b.owner, func() { b.owner.Status.Initialization.ControlPlaneInitialized = new(true) })
+	b.probe(metav1.ConditionFalse)
+	Expect(b.verdict()).To(Equal("Progressing Probed"))
+})
+
 var _ = It("calls a creation that does not end a failure", func() {
 	b := newBench().add(infrav1.AWSClusterSpec{})
 	b.AWS.SetDelays(fakeaws.SlowDelays(time.Second))
