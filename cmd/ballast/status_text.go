@@ -86,7 +86,7 @@ func statusTrees(fleet status.Fleet, now time.Time, coloured bool) string {
 // write puts branch before the part's own line, and indent before those below it.
 func (t *statusTree) write(p status.Part, branch, indent string) {
 	title := printable.Text(joinWords(" ", p.Kind, p.Name))
-	fmt.Fprintln(t, branch+joinWords(" ", joinWords(": ", title, t.health(p.Health)), printable.Text(inBrackets(p.Details))))
+	fmt.Fprintln(&t.Builder, branch+joinWords(" ", joinWords(": ", title, t.health(p.Health)), printable.Text(inBrackets(p.Details))))
 	rail := "│  "
 	if len(p.Parts) == 0 {
 		rail = "   "
@@ -96,7 +96,7 @@ func (t *statusTree) write(p status.Part, branch, indent string) {
 		if !f.Since.IsZero() {
 			health += " for " + age(f.Since, t.now)
 		}
-		fmt.Fprintf(t, "%s%s%s: %s\n", indent, rail, health, printable.Text(joinWords(": ", f.Condition, f.Reason, f.Message)))
+		fmt.Fprintf(&t.Builder, "%s%s%s: %s\n", indent, rail, health, printable.Text(joinWords(": ", f.Condition, f.Reason, f.Message)))
 	}
 	for i, part := range p.Parts {
 		if i < len(p.Parts)-1 {
