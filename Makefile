@@ -132,7 +132,7 @@ test-lifecycle: core-programs ## Run the end-to-end specs of one cluster's life
 	$(call e2e,./test/e2e) -ginkgo.label-filter=lifecycle
 
 .PHONY: test-e2e-ci
-test-e2e-ci: sandbox-programs bin/ballast ## Run the further end-to-end specs that CI has time for
+test-e2e-ci: sandbox-programs bin/clusterctl bin/ballast ## Run the further end-to-end specs that CI has time for
 	$(call e2e,./test/e2e) -ginkgo.label-filter=ci
 
 .PHONY: test-e2e

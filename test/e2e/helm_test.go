@@ -65,16 +65,15 @@ var _ = Describe("Two replicas installed by Helm", Ordered, ContinueOnFailure, f
 		Expect(management.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: leaseKey.Name}, lease)).To(Succeed())
 		return ptr.Deref(lease.Spec.HolderIdentity, "")
 	}
-	expectAdmission := func(ctx context.Context) {
-		GinkgoHelper()
+	beDenied := MatchError(ContainSubstring("denied the request"))
+	createInvalid := func(ctx context.Context) error {
 		invalid := &infrav1.AWSCluster{ObjectMeta: testCluster("invalid").meta(), Spec: infrav1.AWSClusterSpec{Region: region}}
 		invalid.Spec.Network.VPC.CIDRBlock = "10.0.0.0/8"
-		Expect(management.Client.Create(ctx, invalid, client.DryRunAll)).To(MatchError(ContainSubstring("denied the request")))
+		return management.Client.Create(ctx, invalid, client.DryRunAll)
 	}
 	// replaceLeader waits until the standby leads, and starts a new one as the ReplicaSet would.
 	replaceLeader := func(ctx context.Context) {
 		GinkgoHelper()
-		expectAdmission(ctx)
 		Eventually(ctx, metricsOf).WithArguments(standby).Should(lead)
 		c.box.Manager, standby = standby, orFail(management.StartPod(ctx))
 	}
@@ -97,7 +96,7 @@ var _ = Describe("Two replicas installed by Helm", Ordered, ContinueOnFailure, f
 	It("bring a cluster up, with the webhooks served by the one that has no lease", func(ctx context.Context) {
 		Expect(metricsOf(ctx, standby)).To(And(Not(lead), MatchRegexp(`controller_runtime_webhook_requests_total\{code="200",.*awsmachine"\} [1-9]`)))
 		standby.Kill()
-		expectAdmission(ctx)
+		Eventually(ctx, createInvalid).Should(beDenied) // the first may go over the connection to the dead Pod
 
 		standby.Env = []string{"CONTAINER_MEMORY_LIMIT=1000000000"}
 		Expect(standby.Start(ctx)).To(Succeed())
@@ -116,6 +115,7 @@ var _ = Describe("Two replicas installed by Helm", Ordered, ContinueOnFailure, f
 			before := holder(ctx)
 			Expect(c.box.Manager.Stop()).To(Succeed())
 			Expect(holder(ctx)).NotTo(Equal(before), "the lease was left to lapse")
+			Expect(createInvalid(ctx)).To(beDenied)
 			replaceLeader(ctx)
 		}
 		Eventually(ctx, metricsOf).WithArguments(c.box.Manager).Should(ContainSubstring(`controller="awsmachinepool"`))
@@ -149,6 +149,7 @@ var _ = Describe("Two replicas installed by Helm", Ordered, ContinueOnFailure, f
 		Expect(c.rollUnderLoad(ctx, func() {
 			for _, killed := range kills {
 				Eventually(ctx, killed).WithTimeout(rolloutTimeout).Should(BeClosed())
+				Eventually(ctx, createInvalid).Should(beDenied)
 				replaceLeader(ctx)
 			}
 		}).Failures()).To(BeEmpty())
