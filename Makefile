@@ -6,9 +6,10 @@ SHELL := /bin/bash
 .NOTPARALLEL:
 
 MANIFEST ?= examples/cluster.yaml
-VERSION ?= v3.0.0-alpha.1
+VERSION ?= $(shell cat internal/version/VERSION)
 IMAGE ?= example.com/ballast/manager:$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+ARCHITECTURES ?= amd64 arm64
 RELEASE_DIR ?= out
 # The commit that later trees must stay compatible with. Only the record-* targets need it in the git history.
 RELEASED ?= f952b92
@@ -22,7 +23,7 @@ demo: ## Show a cluster's whole life on a fake AWS (MANIFEST=file for your own)
 
 .PHONY: sandbox
 sandbox: ## Run a management cluster, Ballast and a fake AWS until Ctrl-C
-	@hack/build-quickly.sh ./test/sandbox/cmd/sandbox bin/sandbox
+	@hack/build-quickly.sh ./test/sandbox/cmd/sandbox bin/sandbox bin/clusterctl
 	@exec bin/sandbox
 
 ##@ Develop
@@ -49,7 +50,7 @@ tilt: ## Run the sandbox under Tilt, which restarts the manager on every save
 	@exec hack/tilt.sh up
 
 .PHONY: generate
-generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep copies, mocks, CRDs, RBAC, webhook configuration and docs/api.md
+generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep copies, mocks, CRDs, RBAC, webhook configuration, the PrometheusRule and docs/api.md
 	go run ./hack/narrow
 	bin/mockgen -package mocks -destination test/mocks/zz_generated.mocks.go example.com/ballast/v3/pkg/cloud EC2,ELB,ELBv2,Route53,AutoScaling,STS,Secrets,Parameters,S3
 	bin/mockgen -package mocks -destination test/mocks/zz_generated.awsapi.go example.com/ballast/v3/internal/awsapi Networks,Hosts
@@ -58,6 +59,7 @@ generate: bin/controller-gen bin/crd-ref-docs bin/mockgen ## Regenerate deep cop
 	bin/controller-gen crd:maxDescLen=0 $(foreach api,core addons bootstrap controlplane,paths=sigs.k8s.io/cluster-api/api/$(api)/...) \
 		output:crd:dir=internal/crdschema/generated
 	go run ./hack/enums
+	hack/prometheusrule.sh
 	bin/controller-gen rbac:roleName=manager-role webhook paths=./... \
 		output:rbac:dir=config/rbac output:webhook:dir=config/webhook
 	bin/crd-ref-docs --log-level=error --source-path=. --config=hack/apidocs/config.yaml --renderer=markdown \
@@ -84,15 +86,22 @@ help: ## List these targets
 .PHONY: release
 release: release-manifests ## Build a whole release into out/ (VERSION, IMAGE, PLATFORMS)
 	@hack/release-tool.sh "$(RELEASE_DIR)" "$(VERSION)" $(PLATFORMS)
-	@hack/release-checksums.sh "$(RELEASE_DIR)" "$(VERSION)"
+	@hack/release-checksums.sh "$(RELEASE_DIR)"
 
 .PHONY: release-manifests
-release-manifests: bin/kustomize ## Build only the clusterctl repository and its configuration
+release-manifests: bin/kustomize ## Build only the manifests: for clusterctl, Helm and the Cluster API Operator
 	@hack/release-manifests.sh "$(RELEASE_DIR)" "$(VERSION)" "$(IMAGE)"
 
+image-folder = $(RELEASE_DIR)/image/$(VERSION)
+
 .PHONY: image
-image: ## Build the manager's image with Docker (IMAGE)
-	docker build --tag "$(IMAGE)" .
+image: bin/image ## Build the manager's image into out/, and load it into Docker if that runs (VERSION, IMAGE, ARCHITECTURES)
+	@bin/image build --folder="$(image-folder)" --image="$(IMAGE)" --version="$(VERSION)" --source="$(SOURCE_URL)" $(ARCHITECTURES)
+	@bin/image load --folder="$(image-folder)" --image="$(IMAGE)"
+
+.PHONY: image-push
+image-push: bin/image ## Push what `make image` built, for all its architectures (VERSION, IMAGE)
+	@bin/image push --folder="$(image-folder)" --image="$(IMAGE)"
 
 ##@ Check
 
@@ -100,7 +109,7 @@ image: ## Build the manager's image with Docker (IMAGE)
 test: test-unit test-upgrade test-lifecycle ## Run before a commit: unit and API-server tests, the upgrade, and one cluster's life
 
 .PHONY: test-all
-test-all: test-unit test-upgrade test-bootscript test-iam test-e2e test-unit-race test-race test-tilt test-aws-sandbox ## Run every test, but not soak, bench, test-boot or test-aws
+test-all: test-unit test-upgrade test-bootscript test-iam test-alerts test-chart test-e2e test-unit-race test-race test-tilt test-aws-sandbox ## Run every test, but not soak, bench, test-boot or test-aws
 
 # Tests that start programs must not come from Go's test cache, which cannot see those programs,
 # and -p 1 keeps two API servers from starving each other on a small machine.
@@ -108,6 +117,7 @@ test-all: test-unit test-upgrade test-bootscript test-iam test-e2e test-unit-rac
 test-unit: bin/kustomize ## Run the unit and API-server tests
 	go test -count=1 -p 1 ./...
 	go test -C hack/tools/apicheck -count=1 .
+	go test -C hack/tools/image -count=1 .
 
 # These suites run the product's goroutines in the test's own process, where the race detector can see them.
 RACE_PACKAGES ?= ./controllers/... ./exp/... ./internal/... ./pkg/... ./test/fakeaws/...
@@ -128,7 +138,7 @@ test-lifecycle: core-programs ## Run the end-to-end specs of one cluster's life
 	$(call e2e,./test/e2e) -ginkgo.label-filter=lifecycle
 
 .PHONY: test-e2e-ci
-test-e2e-ci: sandbox-programs bin/ballast ## Run the further end-to-end specs that CI has time for
+test-e2e-ci: sandbox-programs bin/clusterctl bin/ballast ## Run the further end-to-end specs that CI has time for
 	$(call e2e,./test/e2e) -ginkgo.label-filter=ci
 
 .PHONY: test-e2e
@@ -147,6 +157,14 @@ test-bootscript: ## Run the instances' boot script with the real aws command
 .PHONY: test-iam
 test-iam: ## Judge the IAM policies with a simulator, and the stacks with cfn-lint
 	$(call e2e,./test/iamsim)
+
+.PHONY: test-alerts
+test-alerts: ## Test the alert rules with promtool
+	$(call e2e,./test/alerts)
+
+.PHONY: test-chart
+test-chart: bin/kustomize bin/clusterctl ## Lint and render the chart with Helm, and compare it with what clusterctl installs
+	$(call e2e,./test/chart)
 
 .PHONY: judge-iam
 judge-iam: ## Judge the requests of an end-to-end run again, under this tree's policies (RECORDING)
@@ -194,11 +212,13 @@ bench: core-programs ## Measure the manager with 100 and 1,000 clusters (Linux; 
 lint: bin/golangci-lint ## Run golangci-lint on all code, tests included
 	bin/golangci-lint run ./...
 	cd hack/tools/apicheck && "$(CURDIR)/bin/golangci-lint" run .
+	cd hack/tools/image && "$(CURDIR)/bin/golangci-lint" run .
 
 .PHONY: vet
 vet: ## Run go vet on all code, tests included
 	go vet -tags e2e ./...
 	go vet -C hack/tools/apicheck .
+	go vet -C hack/tools/image .
 
 .PHONY: verify
 verify: verify-generated verify-api ## Run both checks below
@@ -227,6 +247,9 @@ define build-tool
 endef
 
 bin/apicheck: $(call pins,apicheck) $(wildcard hack/tools/apicheck/*.go)
+	$(call build-tool,.)
+
+bin/image: $(call pins,image) $(wildcard hack/tools/image/*.go)
 	$(call build-tool,.)
 
 bin/controller-gen: $(call pins,controller-gen)

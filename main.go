@@ -31,7 +31,10 @@ import (
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
 	"example.com/ballast/v3/internal/endpoint"
+	"example.com/ballast/v3/internal/monitoring"
 	"example.com/ballast/v3/internal/probe"
+	"example.com/ballast/v3/internal/reconciler"
+	"example.com/ballast/v3/internal/version"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -46,6 +49,10 @@ const credentialsPatience = 10 * time.Second
 func main() {
 	o := addFlags(pflag.CommandLine)
 	pflag.Parse()
+	if o.printVersion {
+		fmt.Println("manager version", version.String())
+		return
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // the heap is mostly caches that last, and Go's default would double it
 	}
@@ -57,10 +64,11 @@ func main() {
 }
 
 func run(ctx context.Context, o *options) error {
-	if err := errors.Join(logsv1.ValidateAndApply(o.logs, nil), o.validate()); err != nil {
+	if err := errors.Join(logsv1.ValidateAndApply(o.logs, nil), o.validate(), limitMemory()); err != nil {
 		return err
 	}
 	ctrl.SetLogger(klog.Background())
+	klog.InfoS("Starting Ballast", "version", version.String())
 	mgr, err := newManager(o)
 	if err != nil {
 		return fmt.Errorf("setting up the manager: %w", err)
@@ -142,9 +150,13 @@ func addControllers(ctx context.Context, mgr ctrl.Manager, o *options) error {
 		LookupHost:    net.DefaultResolver.LookupHost,
 		Reach:         endpoint.Reach,
 		WatchFilter:   o.watchFilter,
+		Failures:      &reconciler.Failures{},
 	}
 	if o.probeInterval > 0 {
 		shared.Prober = probe.New(o.probeInterval, shared.Clock, shared.Reach)
 	}
-	return errors.Join(controllers.Setup(ctx, mgr, shared, o.workers), expcontrollers.Setup(mgr, shared, o.workers.Machines))
+	return errors.Join(
+		controllers.Setup(ctx, mgr, shared, o.workers), expcontrollers.Setup(mgr, shared, o.workers.Machines),
+		monitoring.Setup(ctx, mgr, shared, o.namespace),
+	)
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes a clusterctl repository, and the configuration that points at it.
+# Writes a clusterctl repository, the configuration that points at it, and the same for Helm and the Operator.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [[ $# -eq 3 && -n $1 ]] || { echo "Usage: $0 FOLDER VERSION IMAGE" >&2; exit 2; }
@@ -20,6 +20,15 @@ cp config/rbac/plan_role.yaml "$out/plan-role.yaml"
 bin/kustomize build config/default |
   sed "s|image: example.com/ballast/manager:dev$|image: $image|" >"$repository/infrastructure-components.yaml"
 grep -qF "image: $image" "$repository/infrastructure-components.yaml" || fail "config/default no longer names the image that this script replaces."
+
+# DOCS_URL is where docs/ is published, for the alerts' links to their remedies.
+docs=https://example.com/ballast/docs
+[[ ${DOCS_URL:=$docs} =~ ^https?://[A-Za-z0-9._:/@%+~-]+$ ]] || fail "DOCS_URL is '$DOCS_URL': write one such as $docs."
+bin/kustomize build config/prometheus | sed "s|$docs|${DOCS_URL%/}|" >"$out/monitoring.yaml"
+sed "s|$docs|${DOCS_URL%/}|" config/prometheus/alerts.yaml >"$out/alerts.yaml"
+cp config/prometheus/dashboard.json "$out"
+hack/release-chart.sh "$out" "$version"
+hack/release-operator.sh "$out" "$version"
 
 # The parts are joined as text, because kustomize would drop the quotes around clusterctl's variables.
 flavor() {

@@ -123,10 +123,11 @@ func (s Shared) Applier(ctx context.Context, object kube.Object, clients *cloud.
 	applier := &plan.Applier{
 		Clients: clients, Ledger: s.Ledger, Object: string(object.GetUID()), Report: report, ObserveOnly: mode.observeOnly,
 		Applied: func(change plan.Change) {
-			kube.AnnounceChange(ctx, s.Recorder, object, change)
+			s.announce(ctx, object, change, mode.kind == repairDrift)
 			metrics.Changes.WithLabelValues(string(change.Action), change.Kind).Inc()
 			if mode.kind == repairDrift {
 				metrics.DriftRepaired.WithLabelValues(string(change.Action), change.Kind).Inc()
+				metrics.LastDrift.WithLabelValues(object.GetNamespace(), ClusterNameOf(object), change.Kind).SetToCurrentTime()
 			}
 			if _, isCluster := object.(*infrav1.AWSCluster); isCluster && s.Prober != nil {
 				s.Prober.Repaired(ClusterKeyOf(object))
@@ -145,6 +146,13 @@ func (s Shared) Applier(ctx context.Context, object kube.Object, clients *cloud.
 func (s Shared) UpdateMetrics(update func()) {
 	if s.mode().kind != periodicCheck {
 		update()
+	}
+}
+
+// noteNew tells the ledger of an object that has no finalizer yet. The cache may just not show the last leader's.
+func (s Shared) noteNew(object kube.Object) {
+	if s.mode().kind != periodicCheck {
+		s.Ledger.NoteNew(string(object.GetUID()))
 	}
 }
 

@@ -21,6 +21,8 @@ type Clusterctl struct {
 	Release, Version string
 	// Variables are NAME=value pairs for the components and templates.
 	Variables []string
+	// Init, if set, runs in place of `clusterctl init`. It gets the release's configuration, with the local copies added.
+	Init func(ctx context.Context, cluster *Cluster, config []byte) error
 }
 
 // BuildRelease writes this tree's manifests to the folder Release, under Version.
@@ -34,6 +36,17 @@ func (c *Clusterctl) BuildRelease(ctx context.Context) error {
 		return fmt.Errorf("building a release: %w: %s", err, output)
 	}
 	return nil
+}
+
+// Flavors lists the release's templates. The default's flavor is empty.
+func (c *Clusterctl) Flavors() (flavors []string, _ error) {
+	files, err := os.ReadDir(filepath.Join(c.Release, "infrastructure-aws", c.Version))
+	for _, file := range files {
+		if flavor, isTemplate := strings.CutPrefix(strings.TrimSuffix(file.Name(), ".yaml"), "cluster-template"); isTemplate {
+			flavors = append(flavors, strings.TrimPrefix(flavor, "-"))
+		}
+	}
+	return flavors, err
 }
 
 // upstreamProvider is one of Cluster API's own providers.
@@ -65,6 +78,8 @@ spec:
   versions:
   - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 `
+
+var certManagerKinds = fmt.Sprintf(certManagerKind, "Issuer", "issuers") + fmt.Sprintf(certManagerKind, "Certificate", "certificates")
 
 type clusterctlConfig struct {
 	Providers   []clusterctlSource `json:"providers"`
@@ -143,10 +158,12 @@ func (c *Cluster) clusterctlInit(ctx context.Context) error {
 		args = append(args, p.flag+"="+p.name+":"+version)
 	}
 	config.CertManager = clusterctlSource{URL: c.path("repository/cert-manager/v1.0.0/cert-manager.yaml"), Version: "v1.0.0"}
-	kinds := fmt.Sprintf(certManagerKind, "Issuer", "issuers") + fmt.Sprintf(certManagerKind, "Certificate", "certificates")
 	text, err = yaml.Marshal(config)
-	if err := errors.Join(err, writeFile(config.CertManager.URL, []byte(kinds)), writeFile(c.path("clusterctl.yaml"), text)); err != nil {
+	if err := errors.Join(err, writeFile(config.CertManager.URL, []byte(certManagerKinds)), writeFile(c.path("clusterctl.yaml"), text)); err != nil {
 		return err
+	}
+	if release.Init != nil {
+		return release.Init(ctx, c, text)
 	}
 	_, err = c.Clusterctl(ctx, args...)
 	return err

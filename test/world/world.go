@@ -28,6 +28,7 @@ import (
 	expcontrollers "example.com/ballast/v3/exp/controllers"
 	"example.com/ballast/v3/internal/interruption"
 	"example.com/ballast/v3/internal/probe"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/identity"
@@ -80,6 +81,8 @@ type World struct {
 	Interruptions *interruption.Poller
 	// Endpoints is nil without a Prober.
 	Endpoints *controllers.Loop
+	// Failures is where the loops record what fails.
+	Failures *reconciler.Failures
 	// Gates are the manager's, with MachinePoolMachines on.
 	Gates featuregate.MutableFeatureGate
 }
@@ -134,6 +137,8 @@ func (w *World) Restart() {
 		w.Prober = probe.New(probe.DefaultInterval, w.Clock, w.reach)
 		shared.Prober = w.Prober
 	}
+	w.Failures = &reconciler.Failures{}
+	shared.Failures = w.Failures
 	w.Clusters, w.Machines = controllers.Clusters(shared), controllers.Machines(shared)
 	w.Membership, w.Templates, w.Pools = controllers.Membership(shared), controllers.Templates(shared), expcontrollers.Pools(shared)
 	w.Identities, w.Interruptions = controllers.Identities(shared), &interruption.Poller{Shared: shared}
