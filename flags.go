@@ -9,17 +9,17 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/component-base/featuregate"
 	logsv1 "k8s.io/component-base/logs/api/v1"
-	"sigs.k8s.io/cluster-api/util/flags"
 
 	"example.com/ballast/v3/controllers"
 	"example.com/ballast/v3/internal/probe"
+	"example.com/ballast/v3/internal/serving"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/plan"
 )
 
 type options struct {
 	logs    *logsv1.LoggingConfiguration
-	manager flags.ManagerOptions
+	serving serving.Flags
 	gates   featuregate.MutableFeatureGate
 
 	namespace, watchFilter, serviceEndpoints string
@@ -43,7 +43,7 @@ func addFlags(fs *pflag.FlagSet) *options {
 	o := &options{logs: logsv1.NewLoggingConfiguration(), gates: feature.NewGates()}
 	fs.AddGoFlagSet(flag.CommandLine) // --kubeconfig
 	logsv1.AddFlags(o.logs, fs)
-	flags.AddManagerOptions(fs, &o.manager)
+	o.serving.AddTo(fs)
 	o.gates.AddFlag(fs)
 
 	fs.StringVar(&o.namespace, "namespace", "", "Reconcile only the objects in this namespace.")

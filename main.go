@@ -20,7 +20,6 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/flags"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -81,7 +80,7 @@ func newManager(o *options) (ctrl.Manager, error) {
 	if err := errors.Join(corev1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), expv1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	tlsOptions, diagnostics, err := flags.GetManagerOptions(o.manager)
+	tlsOptions, err := o.serving.TLS()
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +96,7 @@ func newManager(o *options) (ctrl.Manager, error) {
 		Scheme:                        scheme,
 		Cache:                         cached,
 		Client:                        client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.Namespace{}}}},
-		Metrics:                       *diagnostics,
+		Metrics:                       o.serving.Diagnostics(tlsOptions),
 		HealthProbeBindAddress:        o.healthAddress,
 		PprofBindAddress:              o.profilerAddress,
 		WebhookServer:                 webhook.NewServer(webhook.Options{Host: o.webhookHost, Port: o.webhookPort, CertDir: o.webhookCertDir, TLSOpts: tlsOptions}),
