@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -30,6 +29,7 @@ import (
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
 	"example.com/ballast/v3/internal/endpoint"
+	"example.com/ballast/v3/internal/garbage"
 	"example.com/ballast/v3/internal/probe"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/feature"
@@ -45,10 +45,9 @@ const credentialsPatience = 10 * time.Second
 func main() {
 	o := addFlags(pflag.CommandLine)
 	pflag.Parse()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // the heap is mostly caches that last, and Go's default would double it
-	}
-	if err := run(ctrl.SetupSignalHandler(), o); err != nil {
+	ctx := ctrl.SetupSignalHandler()
+	go garbage.Pace(ctx)
+	if err := run(ctx, o); err != nil {
 		klog.ErrorS(err, "The manager has stopped")
 		klog.Flush()
 		os.Exit(1)

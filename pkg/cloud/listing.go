@@ -5,6 +5,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"example.com/ballast/v3/internal/compact"
 )
 
 // listing says how to list one kind of EC2 resource, and how to apply a Where to it in memory.
@@ -50,14 +52,14 @@ func (l listing[T]) find(r Reader, where ...Where) ([]T, error) {
 
 func (l listing[T]) readAll() (*index[T], error) {
 	items, err := l.read(l.scope, aws.Int32(ec2PageSize))
-	all := &index[T]{items: items, positions: map[property][]int32{}}
-	for i, item := range items {
+	all := &index[T]{items: compact.Of(items), positions: map[property][]int32{}}
+	for i, item := range all.items {
 		tags, others := l.properties(item)
 		for _, tag := range tags {
 			others = append(others, WithTag(aws.ToString(tag.Key), aws.ToString(tag.Value)))
 		}
 		for _, w := range others {
-			key := property{w.filter, w.values[0]}
+			key := property{compact.Of(w.filter), w.values[0]}
 			all.positions[key] = append(all.positions[key], int32(i))
 		}
 	}

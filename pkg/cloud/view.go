@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"k8s.io/utils/clock"
+
+	"example.com/ballast/v3/internal/compact"
 )
 
 // lifetime is how long a view keeps what it has read.
@@ -113,7 +115,7 @@ func cached[T any](r Reader, key string, life lifetime, read func() (T, error)) 
 	e.value = nil
 	value, err := read()
 	if err == nil {
-		e.value, e.expires = value, expires
+		e.value, e.expires = compact.Of(value), expires
 	}
 	return value, err
 }

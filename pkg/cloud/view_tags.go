@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/ballast/v3/internal/compact"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -54,7 +55,7 @@ func (t *tagsView) get(ctx context.Context, v *view, keys []string, read func(co
 		return nil, err
 	}
 	for key, tags := range fetched {
-		t.entries[key] = tagsEntry{tags: tags, expires: v.expiry(key, forSyncPeriod), asked: t.entries[key].asked}
+		t.entries[key] = tagsEntry{tags: compact.Of(tags), expires: v.expiry(key, forSyncPeriod), asked: t.entries[key].asked}
 	}
 	found := make(map[string]naming.Tags, len(keys))
 	for _, key := range keys {
