@@ -100,7 +100,7 @@ func (r *clusterReconciler) checkSpec(context.Context) (usable bool) {
 // readMachineZones finds the zones that the load balancer must not leave.
 func (r *clusterReconciler) readMachineZones(ctx context.Context) bool {
 	machines := &infrav1.AWSMachineList{}
-	err := reconciler.ListInCluster(ctx, r.Store, r.Object, machines)
+	err := reconciler.ListInCluster(ctx, reconciler.Uncopied{Cache: r.Store}, r.Object, machines)
 	var zones []string
 	for i := range machines.Items {
 		if m := &machines.Items[i]; isControlPlane(m) && m.Spec.ProviderID != "" && m.DeletionTimestamp.IsZero() && !instanceEnded(m) {

@@ -3,26 +3,19 @@ package controllers
 import (
 	"context"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	infrav1 "example.com/ballast/v3/api/v1beta2"
-	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/internal/reconciler"
 )
 
 // dataContested reports whether another AWSMachine has as good a claim to the bootstrap data that CAPA stored, whose tags
 // name no namespace. One that Ballast has launched has none, since its data is marked.
 func (r *machineReconciler) dataContested(ctx context.Context) (bool, error) {
-	all := &infrav1.AWSMachineList{}
-	if err := r.Store.List(ctx, all); err != nil {
+	rivals, err := reconciler.RivalsForData(ctx, r.Store, r.Object)
+	if err != nil {
 		return false, err
 	}
 	prefix, bucket := r.Object.Spec.CloudInit.SecretPrefix, r.AWSCluster.Spec.S3Bucket
-	for i := range all.Items {
-		other := &all.Items[i]
-		if client.ObjectKeyFromObject(other) == client.ObjectKeyFromObject(r.Object) || annotation.Launch.Has(other) {
-			continue
-		}
+	for i := range rivals {
+		other := &rivals[i]
 		if prefix != "" && other.Spec.CloudInit.SecretPrefix == prefix {
 			return true, nil
 		}

@@ -46,7 +46,7 @@ func membershipWatches(s Shared) []reconciler.Watch {
 			return fmt.Sprint(m.DeletionTimestamp.IsZero(), annotations.HasPaused(m), m.Spec.ProviderID, m.Status.InstanceState, instanceEnded(m),
 				reconciler.OwnerName(m, "Machine"))
 		}, func(ctx context.Context, m *infrav1.AWSMachine) []ctrl.Request {
-			owner, _ := reconciler.Get[*clusterv1.Machine](ctx, s.Store, client.ObjectKey{Namespace: m.Namespace, Name: reconciler.OwnerName(m, "Machine")})
+			owner, _ := reconciler.Get[*clusterv1.Machine](ctx, reconciler.Uncopied{Cache: s.Store}, client.ObjectKey{Namespace: m.Namespace, Name: reconciler.OwnerName(m, "Machine")})
 			return clusterIfControlPlane(ctx, owner)
 		}),
 	}

@@ -48,15 +48,15 @@ type workerPool struct {
 
 // readWorkers finds none in a cluster that names no target group for a machine or a pool, and has left all that it named.
 func (r *membershipReconciler) readWorkers(ctx context.Context, key client.ObjectKey, clusterDeleting bool) error {
-	machines := &clusterv1.MachineList{}
-	if err := errors.Join(r.readPools(ctx, key), r.Store.List(ctx, machines, reconciler.InCluster(key))); err != nil {
+	machines, cache := &clusterv1.MachineList{}, reconciler.Uncopied{Cache: r.Store} // few of them are kept
+	if err := errors.Join(r.readPools(ctx, key), cache.List(ctx, machines, reconciler.InCluster(key))); err != nil {
 		return err
 	}
 	slices.SortFunc(machines.Items, func(a, b clusterv1.Machine) int { return cmp.Compare(a.Name, b.Name) })
 	for i := range machines.Items {
 		w := &worker{machine: &machines.Items[i], drain: drain.Machine{ClusterDeleting: clusterDeleting}}
 		var err error
-		if w.awsMachine, err = awsMachineOf(ctx, r.Store, w.machine); err != nil {
+		if w.awsMachine, err = awsMachineOf(ctx, cache, w.machine); err != nil {
 			return err
 		}
 		if name := poolNameOf(w.machine, w.awsMachine); name != "" {
@@ -64,6 +64,7 @@ func (r *membershipReconciler) readWorkers(ctx context.Context, key client.Objec
 		}
 		reported := w.awsMachine != nil && !isControlPlane(w.machine) && isAttachable(w.awsMachine)
 		if w.pool != nil || isOnRecord(w.machine) || reported || w.awsMachine != nil && len(w.awsMachine.Spec.TargetGroupARNs) > 0 {
+			w.machine, w.awsMachine = w.machine.DeepCopy(), w.awsMachine.DeepCopy()
 			r.classifyWorker(w)
 			r.addWorker(w)
 		}

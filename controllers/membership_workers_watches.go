@@ -36,14 +36,14 @@ func workerWatches(s Shared) []reconciler.Watch {
 			return fmt.Sprint(m.DeletionTimestamp.IsZero(), annotations.HasPaused(m), m.Spec.InfrastructureRef,
 				annotation.WorkerTargetGroups.Text(m), annotation.WorkerDrainHook.Has(m))
 		}, func(ctx context.Context, m *clusterv1.Machine) []ctrl.Request {
-			awsMachine, _ := awsMachineOf(ctx, s.Store, m)
+			awsMachine, _ := awsMachineOf(ctx, reconciler.Uncopied{Cache: s.Store}, m)
 			return clusterOfMachine(ctx, m, awsMachine)
 		}),
 		reconciler.On(func(m *infrav1.AWSMachine) string {
 			return fmt.Sprint(m.DeletionTimestamp.IsZero(), annotations.HasPaused(m), m.Spec.ProviderID, m.Status.InstanceState, instanceEnded(m),
 				reconciler.OwnerName(m, "Machine"), m.Spec.TargetGroupARNs)
 		}, func(ctx context.Context, m *infrav1.AWSMachine) []ctrl.Request {
-			owner, _ := reconciler.Get[*clusterv1.Machine](ctx, s.Store, client.ObjectKey{Namespace: m.Namespace, Name: reconciler.OwnerName(m, "Machine")})
+			owner, _ := reconciler.Get[*clusterv1.Machine](ctx, reconciler.Uncopied{Cache: s.Store}, client.ObjectKey{Namespace: m.Namespace, Name: reconciler.OwnerName(m, "Machine")})
 			if owner == nil {
 				return nil
 			}

@@ -136,7 +136,7 @@ func ResourceOwner(ctx context.Context, cache client.Reader, key client.ObjectKe
 		return owner, nil
 	}
 	namesakes := &infrav1.AWSClusterList{}
-	err := cache.List(ctx, namesakes, client.MatchingFields{ClusterNameIndex: inVPC(key.Name, awsCluster)})
+	err := cache.List(ctx, namesakes, client.MatchingFields{ClusterNameIndex: inVPC(key.Name, awsCluster)}, client.UnsafeDisableDeepCopy)
 	owner.Contested = slices.ContainsFunc(namesakes.Items, func(other infrav1.AWSCluster) bool {
 		order := cmp.Or(preferring(other.Spec.ControlPlaneEndpoint.Host != "", awsCluster.Spec.ControlPlaneEndpoint.Host != ""),
 			other.CreationTimestamp.Compare(awsCluster.CreationTimestamp.Time), preferring(other.Status.Ready, awsCluster.Status.Ready))

@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/progress"
 	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/cluster"
@@ -24,6 +25,7 @@ func (s Shared) ClientsFor(ctx context.Context, report *plan.Report, awsCluster 
 	if !validation.CheckReadable(report, "AWSCluster", awsCluster.Unreadable) {
 		return nil
 	}
+	progress.Report(ctx, 0) // from here on it may wait for others' reads
 	ref := ptr.Deref(awsCluster.Spec.IdentityRef, validation.DefaultIdentity)
 	return s.Identities.Resolve(ctx, report, ref, awsCluster.Namespace, awsCluster.Spec.Region)
 }

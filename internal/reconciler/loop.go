@@ -107,7 +107,12 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 	case woken:
 	case !unsettled:
 		metrics.Reconciles.WithLabelValues(l.name, "check").Inc()
-		if outcome, nothingToDo := l.check(ctx, key); nothingToDo {
+		markCheck(ctx, true)
+		outcome, nothingToDo := l.check(ctx, key)
+		if !markCheck(ctx, false) {
+			return ctrl.Result{}, nil
+		}
+		if nothingToDo {
 			return l.requeue(key, outcome, handler.LowPriority), nil
 		}
 		shared.Mode.kind = repairDrift

@@ -14,6 +14,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
+	"example.com/ballast/v3/internal/annotation"
 )
 
 // ClusterNameIndex is the cache's index of objects by the name of their Cluster.
@@ -27,10 +28,36 @@ func IndexedKinds() []client.Object {
 // IndexByCluster gives an object's values in ClusterNameIndex. The first is the name of its Cluster.
 func IndexByCluster(object client.Object) []string {
 	name := ClusterNameOf(object)
-	if awsCluster, isCluster := object.(*infrav1.AWSCluster); isCluster {
-		return []string{name, inVPC(name, awsCluster)}
+	switch object := object.(type) {
+	case *infrav1.AWSCluster:
+		return []string{name, inVPC(name, object)}
+	case *infrav1.AWSMachine:
+		if !annotation.Launch.Has(object) {
+			return append([]string{name}, dataClaims(object)...)
+		}
 	}
 	return []string{name}
+}
+
+// dataClaims are further values in ClusterNameIndex, for what leads a machine that CAPA launched to its bootstrap data.
+func dataClaims(m *infrav1.AWSMachine) []string {
+	if prefix := m.Spec.CloudInit.SecretPrefix; prefix != "" {
+		return []string{"/name/" + m.Name, "/prefix/" + prefix}
+	}
+	return []string{"/name/" + m.Name}
+}
+
+// RivalsForData lists from the cache, in all namespaces, the other AWSMachines that have this one's name or secret prefix,
+// and that Ballast has not launched.
+func RivalsForData(ctx context.Context, cache client.Reader, m *infrav1.AWSMachine) (rivals []infrav1.AWSMachine, _ error) {
+	for _, claim := range dataClaims(m) {
+		found := &infrav1.AWSMachineList{}
+		if err := cache.List(ctx, found, client.MatchingFields{ClusterNameIndex: claim}); err != nil {
+			return nil, err
+		}
+		rivals = append(rivals, found.Items...)
+	}
+	return slices.DeleteFunc(rivals, func(other infrav1.AWSMachine) bool { return other.Namespace == m.Namespace && other.Name == m.Name }), nil
 }
 
 // ClusterNameOf returns the name of the Cluster that an object belongs to, or "".
@@ -78,6 +105,19 @@ func Get[T client.Object](ctx context.Context, reader client.Reader, key client.
 		return none, client.IgnoreNotFound(err)
 	}
 	return object, nil
+}
+
+// Uncopied reads objects that share their contents with the cache, and so must not be changed.
+type Uncopied struct{ Cache client.Reader }
+
+// Get reads one.
+func (u Uncopied) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	return u.Cache.Get(ctx, key, into, append(options, client.UnsafeDisableDeepCopy)...)
+}
+
+// List reads many.
+func (u Uncopied) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	return u.Cache.List(ctx, into, append(options, client.UnsafeDisableDeepCopy)...)
 }
 
 func newObject[T client.Object]() T {

@@ -21,7 +21,7 @@ import (
 func (r *Run[T, Owner]) readObserveOnly(ctx context.Context) error {
 	awsCluster := r.AWSCluster
 	if awsCluster != nil && client.Object(awsCluster) != client.Object(r.Object) {
-		live, err := Get[*infrav1.AWSCluster](ctx, r.Store.Live, client.ObjectKeyFromObject(awsCluster))
+		live, err := Get[*infrav1.AWSCluster](ctx, Uncopied{Cache: r.Store.Live}, client.ObjectKeyFromObject(awsCluster))
 		if err != nil {
 			return err
 		}

@@ -14,12 +14,13 @@ import (
 // placeOf says, from memory alone, where an object's calls go. Objects that have no AWSCluster share the zero place.
 func (l *Loop) placeOf(ctx context.Context, request ctrl.Request) place {
 	object, _ := l.watches[0].Kind.DeepCopyObject().(client.Object)
-	if err := l.Store.Get(ctx, request.NamespacedName, object); err != nil {
+	cache := Uncopied{Cache: l.Store}
+	if err := cache.Get(ctx, request.NamespacedName, object); err != nil {
 		return place{}
 	}
 	awsCluster, _ := object.(*infrav1.AWSCluster)
 	if awsCluster == nil {
-		_, awsCluster, _ = ClusterObjects(ctx, l.Store, ClusterKeyOf(object)) // the reconcile reports an error
+		_, awsCluster, _ = ClusterObjects(ctx, cache, ClusterKeyOf(object)) // the reconcile reports an error
 	}
 	if awsCluster == nil {
 		return place{}

@@ -18,11 +18,16 @@ const (
 	patience = time.Second
 	// maxStuckForChecks keeps all periodic checks of an account from piling up behind one slow read.
 	maxStuckForChecks = 50
+	// checkTurn is how long a periodic check holds up the next of any account. One that takes longer is waiting for AWS.
+	checkTurn = 100 * time.Millisecond
+	// checkPatience is longer, since an account's checks all wait for its lists, and more of them would only take memory.
+	checkPatience = 10 * time.Second
 )
 
 // scheduler stands between a controller's workers and its loop, so that no account can occupy them. Each reconcile has a
 // goroutine of its own, and a worker waits for it only briefly. An account runs a limited number at once in each region,
-// not counting those that are stuck, and the rest wait in its own queue.
+// not counting those that are stuck, and the rest wait in its own queue. Periodic checks are mostly computation, so the accounts
+// take turns with them: with thousands at once, every step of an urgent reconcile would wait for a core.
 type scheduler struct {
 	reconcile func(context.Context, ctrl.Request) (ctrl.Result, error)
 	placeOf   func(context.Context, ctrl.Request) place
@@ -36,6 +41,9 @@ type scheduler struct {
 	jobs   map[ctrl.Request]*job
 	shares map[place]*share
 	stuck  int
+	// line has the shares whose next check waits for a turn, and checking counts the turns that are taken.
+	line     []*share
+	checking int
 }
 
 // place is an account in a region. An identity stands for its account until that is known.
@@ -47,6 +55,7 @@ type share struct {
 	running, stuck int
 	// A job can be in both queues, since an edit makes a check urgent.
 	urgent, checks []*job
+	inLine         bool
 }
 
 type jobState int
@@ -69,6 +78,11 @@ type job struct {
 	awaited  bool
 	done     chan struct{}
 	watchdog *time.Timer
+	// turn is set while the job has one.
+	turn *time.Timer
+	// inCheck is true while it runs a periodic check, and usesAWS once it has reported progress. Such a job is replaced when
+	// its object is edited: it writes nothing, and may be waiting for its account's lists.
+	inCheck, usesAWS, replaced bool
 
 	result ctrl.Result
 	err    error
@@ -92,13 +106,16 @@ func (s *scheduler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	return j.result, j.err
 }
 
-// submit returns the object's job, and how long to wait for it. An object never has two.
+// submit returns the object's job, and how long to wait for it. An object never has two that may write.
 func (s *scheduler) submit(ctx context.Context, request ctrl.Request, at place) (*job, time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	woken, onlyCheck := s.pending(request)
 	j := s.jobs[request]
-	if j == nil || j.state == finished && j.err == nil && woken {
+	if j != nil && woken && j.inCheck && j.usesAWS {
+		j.replaced = true
+	}
+	if j == nil || j.replaced || j.state == finished && j.err == nil && woken {
 		if s.shares[at] == nil {
 			s.shares[at] = &share{place: at}
 		}
@@ -118,33 +135,87 @@ func (s *scheduler) submit(ctx context.Context, request ctrl.Request, at place) 
 	if s.startQueued(j.share); j.state == queued {
 		return j, 0
 	}
-	j.awaited = true
+	if j.awaited = true; !j.urgent {
+		return j, checkTurn
+	}
 	return j, patience / time.Duration(1+s.stuck)
 }
 
 func (s *scheduler) startQueued(sh *share) {
-	for sh.running < s.limit {
-		var j *job
-		switch {
-		case len(sh.urgent) > 0:
-			j, sh.urgent = sh.urgent[0], sh.urgent[1:]
-		case len(sh.checks) > 0 && sh.stuck < maxStuckForChecks:
-			j, sh.checks = sh.checks[0], sh.checks[1:]
-		default:
-			if sh.running+sh.stuck == 0 {
-				delete(s.shares, sh.place)
-			}
-			return
-		}
-		if j.state == queued {
-			s.move(j, running)
-			j.watchdog = time.AfterFunc(sh.patience(), func() { s.noteStuck(j) })
-			go j.run()
-		}
+	for sh.running < s.limit && len(sh.urgent) > 0 {
+		s.start(next(&sh.urgent))
+	}
+	s.joinLine(sh)
+	s.startChecks()
+}
+
+// mayCheck keeps half of a share free for urgent work.
+func (s *scheduler) mayCheck(sh *share) bool {
+	return len(sh.checks) > 0 && 2*sh.running < s.limit && sh.stuck < maxStuckForChecks
+}
+
+// joinLine forgets a share that has nothing left to do.
+func (s *scheduler) joinLine(sh *share) {
+	switch {
+	case sh.inLine:
+	case s.mayCheck(sh):
+		sh.inLine, s.line = true, append(s.line, sh)
+	case sh.running+sh.stuck == 0:
+		delete(s.shares, sh.place)
 	}
 }
 
-func (sh *share) patience() time.Duration { return patience / time.Duration(1+sh.stuck) }
+func (s *scheduler) startChecks() {
+	for s.checking < s.limit && len(s.line) > 0 {
+		sh := next(&s.line)
+		if sh.inLine = false; s.mayCheck(sh) {
+			if j := next(&sh.checks); s.start(j) {
+				s.checking++
+				j.turn = time.AfterFunc(checkTurn, func() { s.noteSlow(j) })
+			}
+		}
+		s.joinLine(sh)
+	}
+}
+
+func next[T any](queue *[]*T) *T {
+	first := (*queue)[0]
+	(*queue)[0], *queue = nil, (*queue)[1:]
+	return first
+}
+
+// start is false for a job that has already left by its other queue.
+func (s *scheduler) start(j *job) bool {
+	if j.state != queued {
+		return false
+	}
+	s.move(j, running)
+	j.watchdog = time.AfterFunc(s.patienceWith(j), func() { s.noteStuck(j) })
+	go j.run()
+	return true
+}
+
+func (s *scheduler) noteSlow(j *job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endTurn(j)
+	s.startChecks()
+}
+
+func (s *scheduler) endTurn(j *job) {
+	if j.turn != nil {
+		j.turn.Stop()
+		j.turn = nil
+		s.checking--
+	}
+}
+
+func (s *scheduler) patienceWith(j *job) time.Duration {
+	if !j.urgent && s.limit > 1 { // or it would leave no room for urgent work
+		return checkPatience
+	}
+	return patience / time.Duration(1+j.share.stuck)
+}
 
 // move changes a job's state, and the counts with it.
 func (s *scheduler) move(j *job, to jobState) {
@@ -172,15 +243,31 @@ func (s *scheduler) run(ctx context.Context, j *job) {
 			j.err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	j.result, j.err = s.reconcile(ctx, j.request)
+	j.result, j.err = s.reconcile(context.WithValue(ctx, checkKey{}, func(inCheck bool) bool { return s.noteCheck(j, inCheck) }), j.request)
+}
+
+type checkKey struct{}
+
+// markCheck tells the scheduler, if there is one, that a periodic check begins or has ended. It reports false if another
+// reconcile of the object has taken this one's place.
+func markCheck(ctx context.Context, inCheck bool) (current bool) {
+	note, scheduled := ctx.Value(checkKey{}).(func(bool) bool)
+	return !scheduled || note(inCheck)
+}
+
+func (s *scheduler) noteCheck(j *job, inCheck bool) (current bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	j.inCheck = inCheck
+	return !j.replaced
 }
 
 func (s *scheduler) noteProgress(j *job, pause time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if j.state != finished {
+	if j.usesAWS = true; j.state != finished {
 		s.move(j, running)
-		j.watchdog.Reset(pause + j.share.patience())
+		j.watchdog.Reset(pause + s.patienceWith(j))
 	}
 }
 
@@ -196,12 +283,14 @@ func (s *scheduler) noteStuck(j *job) {
 func (s *scheduler) finish(j *job) {
 	s.mu.Lock()
 	j.watchdog.Stop()
+	s.endTurn(j)
 	s.move(j, finished)
 	s.startQueued(j.share)
-	awaited := j.awaited
+	uncollected := !j.awaited && !j.replaced
+	j.inCheck = false // after a panic
 	close(j.done)
 	s.mu.Unlock()
-	if !awaited {
+	if uncollected {
 		s.collect(j.request)
 	}
 }

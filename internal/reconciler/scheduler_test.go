@@ -3,6 +3,7 @@ package reconciler
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -11,12 +12,15 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	clocktesting "k8s.io/utils/clock/testing"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"example.com/ballast/v3/internal/progress"
@@ -56,6 +60,10 @@ var _ = Describe("A controller with two workers", func() {
 	edit := func(account, name string) {
 		queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: account, Name: name}})
 	}
+	find := func(account, name string, deleted *metav1.Time) {
+		found := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: account, Name: name, DeletionTimestamp: deleted}}
+		kindHandler{Self(found)}.Create(context.Background(), event.CreateEvent{Object: found, IsInInitialList: true}, queue)
+	}
 	BeforeEach(func() {
 		names, release = nil, make(chan struct{})
 		ctx, cancel := context.WithCancel(context.Background())
@@ -69,6 +77,12 @@ var _ = Describe("A controller with two workers", func() {
 			case 'r': // it waits for the rate limits
 				progress.Report(ctx, time.Hour)
 				<-release
+			case 'l': // its check waits for a list, and then finds something
+				if !again {
+					progress.Report(ctx, 0)
+					<-release
+					return Outcome{}, errors.New("drift")
+				}
 			case 's': // it is stuck
 				<-release
 			}
@@ -92,7 +106,7 @@ var _ = Describe("A controller with two workers", func() {
 			Eventually(func() int {
 				s.mu.Lock()
 				defer s.mu.Unlock()
-				return len(s.jobs) + len(s.shares) + s.stuck
+				return len(s.jobs) + len(s.shares) + s.stuck + s.checking + len(s.line)
 			}).Should(BeZero())
 			cancel()
 			Expect(<-stopped).To(Succeed())
@@ -119,6 +133,50 @@ var _ = Describe("A controller with two workers", func() {
 		Eventually(started).Should(ConsistOf("rate-0", "rate-1", "healthy"))
 		close(release)
 		Eventually(started).Should(HaveLen(101))
+	})
+
+	It("keeps room in an account for a deletion that it finds at its start, among checks that wait", func() {
+		for i := range 100 {
+			find("a", "rate-"+strconv.Itoa(i), nil)
+		}
+		Eventually(started).Should(HaveLen(1))
+		find("a", "deleted", new(metav1.Now()))
+		Eventually(started).Should(ConsistOf(HavePrefix("rate-"), "deleted"))
+		close(release)
+		Eventually(started).Should(HaveLen(101))
+	})
+
+	It("reconciles an edited object beside its check that waits, and then drops that check", func() {
+		find("a", "listing", nil)
+		Eventually(func() bool {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return slices.ContainsFunc(slices.Collect(maps.Values(s.jobs)), func(j *job) bool { return j.usesAWS })
+		}).Should(BeTrue())
+		edit("a", "listing")
+		Eventually(started).Should(HaveLen(2))
+		close(release)
+		Consistently(started).Should(HaveLen(2))
+	})
+
+	It("gives two turns at once to the checks of all accounts, and takes them from those that hang", func() {
+		defer close(release)
+		for i := range 20 {
+			find(strconv.Itoa(i), "stuck-"+strconv.Itoa(i), nil)
+		}
+		find("a", "healthy", nil)
+		Eventually(func() []string {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			turns := 0
+			for _, j := range s.jobs {
+				if j.turn != nil {
+					turns++
+				}
+			}
+			Expect(turns).To(And(Equal(s.checking), BeNumerically("<=", 2)))
+			return started()
+		}).Should(HaveLen(21))
 	})
 
 	It("reconciles an object that was edited while it was stuck again, afterwards", func() {

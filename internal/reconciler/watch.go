@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -98,8 +99,13 @@ func AddToManager(mgr ctrl.Manager, l *Loop, workers int) error {
 	watches := Watches(l)
 	scheduler, options := l.scheduled(workers)
 	b := ctrl.NewControllerManagedBy(mgr).Named(l.name).WithOptions(options).For(watches[0].Kind, builder.WithPredicates(watches[0].Predicate))
-	for _, w := range watches[1:] {
-		b.Watches(w.Kind, handler.EnqueueRequestsFromMapFunc(w.Map), builder.WithPredicates(w.Predicate))
+	watches[0].Predicate = whenFoundDeleted
+	byKind := map[reflect.Type]kindHandler{}
+	for _, w := range watches {
+		byKind[reflect.TypeOf(w.Kind)] = append(byKind[reflect.TypeOf(w.Kind)], w)
+	}
+	for _, h := range byKind {
+		b.Watches(h[0].Kind, h)
 	}
 	return b.Complete(scheduler)
 }
@@ -142,7 +148,7 @@ func Referenced(owner client.Object, ref clusterv1.ContractVersionedObjectRefere
 
 // InSameCluster returns requests for the objects of a list's kind that have the same Cluster as this one.
 func InSameCluster(ctx context.Context, cache client.Reader, object client.Object, list client.ObjectList) (requests []ctrl.Request) {
-	err := errors.Join(ListInCluster(ctx, cache, object, list), meta.EachListItem(list, func(item runtime.Object) error {
+	err := errors.Join(ListInCluster(ctx, Uncopied{Cache: cache}, object, list), meta.EachListItem(list, func(item runtime.Object) error {
 		requests = append(requests, Named(object, item.(client.Object).GetName())...) //nolint:errcheck // the items of an ObjectList
 		return nil
 	}))

@@ -18,7 +18,7 @@ import (
 
 // Metered returns a configuration whose every request, retries included, is paced by the budget and counted.
 func Metered(config aws.Config, budget *Budget) aws.Config {
-	config.APIOptions = append(slices.Clone(config.APIOptions), func(stack *middleware.Stack) error {
+	config.APIOptions = append(slices.Clone(config.APIOptions), decodeInTurn, func(stack *middleware.Stack) error {
 		if _, sends := stack.Finalize.Get("Retry"); !sends {
 			return nil
 		}

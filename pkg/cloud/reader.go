@@ -3,6 +3,7 @@ package cloud
 import (
 	"context"
 	"strings"
+	"time"
 
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -26,7 +27,16 @@ type paginator[Page, Options any] interface {
 	NextPage(context.Context, ...func(*Options)) (Page, error)
 }
 
+// sharedListDeadline bounds a list that a periodic check has begun.
+const sharedListDeadline = 90 * time.Second
+
 func allPages[Page, Options, Item any](ctx context.Context, pages paginator[Page, Options], items func(Page) []Item) ([]Item, error) {
+	// Other checks wait for this list. If it ended with this one's time, the next would begin again with little of its own left.
+	if InBackground(ctx) && ctx.Err() == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), sharedListDeadline)
+		defer cancel()
+	}
 	var all []Item
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)

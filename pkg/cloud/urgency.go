@@ -62,6 +62,9 @@ func WithUrgency(ctx context.Context, urgency Urgency) context.Context {
 	return context.WithValue(ctx, reconcileKey{}, &reconcile{urgency: urgency})
 }
 
+// InBackground reports whether a context is that of a periodic check, or of another read that leads to no write.
+func InBackground(ctx context.Context) bool { return reconcileOf(ctx).urgency == Background }
+
 func reconcileOf(ctx context.Context) *reconcile {
 	if marked, ok := ctx.Value(reconcileKey{}).(*reconcile); ok {
 		return marked

@@ -41,7 +41,7 @@ func (r *Resolver) readChain(ctx context.Context, report *plan.Report, first inf
 		namespaces, source, err := r.readLink(ctx, *ref, &c)
 		allowed := false
 		if err == nil {
-			allowed, err = allows(ctx, r.Client, namespaces, namespace)
+			allowed, err = allows(ctx, r.sparing(r.Client), namespaces, namespace)
 		}
 		switch {
 		case apierrors.IsNotFound(err):

@@ -56,6 +56,7 @@ type Resolver struct {
 
 	mu       sync.Mutex
 	sessions map[sessionKey]*session
+	recent   recentReads
 }
 
 type sessionKey struct {

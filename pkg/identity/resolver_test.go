@@ -2,6 +2,7 @@ package identity_test
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clocktesting "k8s.io/utils/clock/testing"
@@ -63,6 +65,30 @@ var _ = Describe("The resolver", func() {
 			Expect(resolve(ctx, own).Account(ctx)).To(Equal(fakeaws.DefaultAccount))
 		}
 		Expect(server.Calls()).To(HaveExactElements(HaveField("Action", "AssumeRole"), HaveField("Action", "GetCallerIdentity")))
+	})
+
+	It("lets periodic checks share a read of a Secret and a Namespace, which a full reconcile always repeats", func(ctx context.Context) {
+		static := &infrav1.AWSClusterStaticIdentity{ObjectMeta: metav1.ObjectMeta{Name: "key"}}
+		static.Spec.SecretRef, static.Spec.AllowedNamespaces = "key", &infrav1.AllowedNamespaces{}
+		static.Spec.AllowedNamespaces.Selector.MatchLabels = map[string]string{"team": "blue"}
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "default", Labels: map[string]string{"team": "blue"}}}
+		secret := &corev1.Secret{ObjectMeta: static.ObjectMeta, Data: map[string][]byte{"AccessKeyID": []byte(otherAccount), "SecretAccessKey": []byte("dummy")}}
+		Expect(errors.Join(corev1.AddToScheme(resolver.Client.Scheme()),
+			resolver.Client.Create(ctx, static), resolver.Client.Create(ctx, namespace), resolver.Client.Create(ctx, secret))).To(Succeed())
+		ref, check := infrav1.IdentityReference{Kind: infrav1.StaticIdentityKind, Name: "key"}, cloud.WithUrgency(ctx, cloud.Background)
+		resolver.ReadOnly = true
+
+		Expect(resolve(check, ref)).NotTo(BeNil())
+		Expect(resolver.Client.Delete(ctx, secret)).To(Succeed())
+		Expect(resolve(check, ref)).NotTo(BeNil())
+		Expect(resolve(ctx, ref)).To(BeNil())
+		Expect(resolve(check, ref)).To(BeNil())
+
+		secret.ResourceVersion, namespace.Labels = "", nil
+		Expect(errors.Join(resolver.Client.Create(ctx, secret), resolver.Client.Update(ctx, namespace))).To(Succeed())
+		Expect(resolve(check, ref)).NotTo(BeNil())
+		clock.Step(time.Minute)
+		Expect(resolve(check, ref)).To(BeNil())
 	})
 
 	It("asks again a while after a failure, and then uses the account's rate limits", func(ctx context.Context) {

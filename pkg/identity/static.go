@@ -16,10 +16,10 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 )
 
-// readKey reads the Secret on every reconcile, so that a rotated key takes effect at once.
+// readKey reads the Secret on every full reconcile, so that a rotated key takes effect at once.
 func (r *Resolver) readKey(ctx context.Context, identity *infrav1.AWSClusterStaticIdentity) (aws.Credentials, error) {
 	secret, name := &corev1.Secret{}, client.ObjectKey{Namespace: r.Namespace, Name: identity.Spec.SecretRef}
-	if err := r.Live.Get(ctx, name, secret); err != nil {
+	if err := r.sparing(r.Live).Get(ctx, name, secret); err != nil {
 		return aws.Credentials{}, fmt.Errorf("reading Secret %s of %s %s: %w", name, infrav1.StaticIdentityKind, identity.Name, err)
 	}
 	// A value that was piped into base64 often ends in a newline.
