@@ -180,7 +180,7 @@ test-tilt: sandbox-programs ## Check that the Tiltfile brings the sandbox and th
 	hack/tilt.sh ci --port 0 --timeout 20m
 
 .PHONY: bench
-bench: core-programs ## Measure the manager with 100 and 1,000 clusters (Linux; BENCH_FLAGS=--help)
+bench: core-programs ## Measure the manager with 500 and 5,000 clusters (Linux, 16 GB; BENCH_FLAGS=--help)
 	@go build -o bin/bench ./test/bench
 	@exec bin/bench $(BENCH_FLAGS)
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	clienttesting "k8s.io/client-go/testing"
@@ -24,22 +25,20 @@ import (
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/plan"
-	"example.com/ballast/v3/test/fakeaws"
 )
 
 const maxReconciles = 20
 
 // provisioner makes a cluster's AWS resources with the real reconcilers, in this process and on objects in memory.
-// That takes a fraction of the time that the manager and the API server would.
 type provisioner struct {
 	scheme     *runtime.Scheme
 	identities *identity.Resolver
 }
 
-func newProvisioner(scheme *runtime.Scheme, aws *fakeaws.Server) provisioner {
+func newProvisioner(scheme *runtime.Scheme, config aws.Config, at place) provisioner {
 	p := provisioner{scheme: scheme}
-	store := p.inMemory(identities())
-	p.identities = &identity.Resolver{Client: store, Live: store, Own: identity.Fixed(aws.InProcessUserConfig(fakeaws.DefaultRegion))}
+	store := p.inMemory(identities([]place{at}))
+	p.identities = &identity.Resolver{Client: store, Live: store, Own: identity.Fixed(config)}
 	return p
 }
 
@@ -55,7 +54,11 @@ func (p provisioner) inMemory(objects []client.Object) client.Client {
 
 // provision leaves the cluster's objects as they are once it is up and its nodes have joined.
 func (p provisioner) provision(ctx context.Context, c *cluster) error {
-	store := p.inMemory(append(c.objects(), c.bootstrapSecret()))
+	objects := c.objects()
+	for _, m := range c.machines {
+		objects = append(objects, m.bootstrapSecret())
+	}
+	store := p.inMemory(objects)
 	shared := controllers.Shared{
 		Store: kube.Store{Client: store, Live: store}, Recorder: &record.FakeRecorder{}, Identities: p.identities,
 		Ledger: plan.NewLedger(clock.RealClock{}, plan.DefaultReadLag), Clock: clock.RealClock{}, Gates: feature.NewGates(),
@@ -69,7 +72,7 @@ func (p provisioner) provision(ctx context.Context, c *cluster) error {
 		if err := settle(ctx, machines, m.aws, func() bool { return m.aws.Status.Ready }); err != nil {
 			return err
 		}
-		m.core.Spec.ProviderID, m.core.Status.NodeRef.Name = m.aws.Spec.ProviderID, m.core.Name
+		m.join()
 		if err := store.Update(ctx, m.core); err != nil {
 			return err
 		}
@@ -77,7 +80,7 @@ func (p provisioner) provision(ctx context.Context, c *cluster) error {
 			return err
 		}
 	}
-	err := settle(ctx, controllers.Membership(shared), c.aws, func() bool { return c.aws.Status.ControlPlaneTargets.Healthy == machinesPerCluster })
+	err := settle(ctx, controllers.Membership(shared), c.aws, func() bool { return c.aws.Status.ControlPlaneTargets.Healthy == controlPlaneSize })
 	for _, object := range c.objects() {
 		err = errors.Join(err, refresh(ctx, store, object))
 	}

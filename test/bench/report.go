@@ -12,15 +12,15 @@ import (
 // The targets, for the largest fleet.
 const (
 	mostCallsPerCluster = 2.5
-	mostMiB             = 400
+	mostMiB             = 1536
 	longestLatency      = 2 * time.Second
 )
 
 func (r result) perCluster(total float64) float64 { return total / float64(r.clusters) }
 
 func (r result) callsPerCluster() (calls float64) {
-	for _, count := range r.calls {
-		calls += r.perCluster(count)
+	for _, action := range slices.Sorted(maps.Keys(r.calls)) { // in another order, the sum would be rounded differently
+		calls += r.perCluster(r.calls[action])
 	}
 	return calls
 }
@@ -52,19 +52,24 @@ func table(results []result) string {
 	for _, action := range slices.Sorted(maps.Keys(actions)) {
 		row("- "+action, "%.3f", func(r result) float64 { return r.perCluster(r.calls[action]) })
 	}
-	row("Writes to AWS before the deletions", "%.0f", func(r result) float64 { return float64(r.awsWrites) })
-	row("Writes to Kubernetes before the deletions", "%.0f", func(r result) float64 { return float64(r.kubeWrites) })
+	row("Writes to AWS at rest", "%.0f", func(r result) float64 { return float64(r.awsWrites) })
+	row("Writes to Kubernetes at rest", "%.0f", func(r result) float64 { return float64(r.kubeWrites) })
 	row("Calls throttled", "%.0f", func(r result) float64 { return float64(r.throttled) })
 	row("CPU a cluster and period, ms", "%.1f", result.cpuPerCluster)
 	row("CPU a cluster for start and warm-up, ms", "%.1f", func(r result) float64 { return r.perCluster(milliseconds(r.start.cpu)) })
 	row("Peak memory in start and warm-up, MiB", "%.0f", func(r result) float64 { return r.start.peakMiB })
 	row("Peak memory, MiB", "%.0f", func(r result) float64 { return r.end.peakMiB })
 	row("Peak memory a cluster, MiB", "%.2f", result.mibPerCluster)
-	row("Machines deleted", "%.0f", func(r result) float64 { return float64(len(r.latencies)) })
-	row("Periodic checks meanwhile", "%.0f", func(r result) float64 { return float64(r.checks) })
-	row("Deletion to deregistration, median, ms", "%.0f", func(r result) float64 { return milliseconds(r.percentile(50)) })
-	row("Deletion to deregistration, 99th percentile, ms", "%.0f", func(r result) float64 { return milliseconds(r.percentile(99)) })
-	row("Deletion to deregistration, longest, ms", "%.0f", func(r result) float64 { return milliseconds(r.percentile(100)) })
+	row("Endpoint probes a cluster and minute", "%.1f", func(r result) float64 { return r.perCluster(r.probesPerMinute) })
+	row("From the start until the caches are filled, s", "%.0f", func(r result) float64 { return r.filling.Seconds() })
+	row("From then until everything is checked, s", "%.0f", func(r result) float64 { return r.firstCheck.Seconds() })
+	for i, when := range rolloutNames {
+		row("Machines deleted "+when, "%.0f", func(r result) float64 { return float64(len(r.rollouts[i].latencies)) })
+		row("- Periodic checks meanwhile", "%.0f", func(r result) float64 { return float64(r.rollouts[i].checks) })
+		row("- To deregistration, median, ms", "%.0f", func(r result) float64 { return milliseconds(r.rollouts[i].percentile(50)) })
+		row("- To deregistration, 99th percentile, ms", "%.0f", func(r result) float64 { return milliseconds(r.rollouts[i].percentile(99)) })
+		row("- To deregistration, longest, ms", "%.0f", func(r result) float64 { return milliseconds(r.rollouts[i].percentile(100)) })
+	}
 	return text.String()
 }
 
@@ -79,12 +84,19 @@ func missedTargets(results []result) error {
 	smallest, largest := results[0], results[len(results)-1]
 	atMost("AWS calls a cluster and period", largest.callsPerCluster(), mostCallsPerCluster)
 	atMost("peak memory in MiB", largest.end.peakMiB, mostMiB)
-	atMost("seconds to deregistration at the 99th percentile", largest.percentile(99).Seconds(), longestLatency.Seconds())
+	for i, when := range rolloutNames {
+		atMost("seconds to deregistration at the 99th percentile, of machines deleted "+when, largest.rollouts[i].percentile(99).Seconds(), longestLatency.Seconds())
+	}
+	atMost("AWS calls a cluster, against the smallest fleet's", largest.callsPerCluster(), smallest.callsPerCluster())
 	atMost("CPU a cluster in ms, against the smallest fleet's", largest.cpuPerCluster(), smallest.cpuPerCluster())
 	atMost("memory a cluster in MiB, against the smallest fleet's", largest.mibPerCluster(), smallest.mibPerCluster())
 	for _, r := range results {
 		atMost(fmt.Sprintf("writes while %d clusters were quiet", r.clusters), float64(r.awsWrites+r.kubeWrites), 0)
-		if r.checks == 0 {
+		if r.behind != nil {
+			missed = append(missed, fmt.Errorf("with %d clusters: %w", r.clusters, r.behind))
+		}
+		atMost(fmt.Sprintf("throttled calls with %d clusters", r.clusters), float64(r.throttled), 0)
+		if r.rollouts[afterRestart].checks == 0 || r.rollouts[duringCheck].checks == 0 {
 			missed = append(missed, fmt.Errorf("no check of the %d clusters was under way during the deletions", r.clusters))
 		}
 	}

@@ -17,10 +17,11 @@ func TestBench(t *testing.T) {
 }
 
 func passing(clusters int) result {
+	quick := func() rollout { return rollout{latencies: slices.Repeat([]time.Duration{time.Second}, 100), checks: 1} }
 	return result{
 		clusters: clusters, calls: map[string]float64{"DescribeListeners": float64(clusters)},
 		quiet: usage{cpu: time.Duration(clusters) * time.Millisecond}, end: usage{peakMiB: 100},
-		rollout: rollout{latencies: slices.Repeat([]time.Duration{time.Second}, 100), checks: 1},
+		rollouts: [...]rollout{quick(), quick(), quick()},
 	}
 }
 
@@ -35,12 +36,16 @@ var _ = Describe("The comparison with the targets", func() {
 		Expect(missedTargets([]result{passing(100), large})).To(MatchError(ContainSubstring(want)))
 	},
 		Entry("calls", func(r *result) { r.calls["DescribeTags"] = 2001 }, "AWS calls"),
-		Entry("memory", func(r *result) { r.end.peakMiB = 401 }, "peak memory"),
-		Entry("latency", func(r *result) { r.latencies[98], r.latencies[99] = time.Minute, time.Minute }, "99th percentile"),
+		Entry("memory", func(r *result) { r.end.peakMiB = 1537 }, "peak memory"),
+		Entry("latency", func(r *result) { r.rollouts[duringCheck].latencies[98] = time.Minute }, "deleted during a periodic check"),
+		Entry("latency after a restart", func(r *result) { r.rollouts[afterRestart].latencies[98] = time.Minute }, "deleted just after the restart"),
+		Entry("work left undone", func(r *result) { r.behind = everyClusterChecked(nil, 1) }, "fell behind"),
+		Entry("throttling", func(r *result) { r.throttled = 1 }, "throttled"),
+		Entry("growth of calls", func(r *result) { r.calls["DescribeTags"] = 1 }, "calls a cluster, against"),
 		Entry("growth of CPU", func(r *result) { r.quiet.cpu *= 2 }, "CPU a cluster"),
 		Entry("growth of memory", func(r *result) { r.end.peakMiB *= 11 }, "memory a cluster"),
 		Entry("writes", func(r *result) { r.kubeWrites = 1 }, "writes"),
-		Entry("deletions outside a check", func(r *result) { r.checks = 0 }, "no check"),
+		Entry("deletions outside a check", func(r *result) { r.rollouts[duringCheck].checks = 0 }, "no check"),
 	)
 
 	It("counts the share of what is read rarely", func() {

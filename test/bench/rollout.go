@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/sandbox"
@@ -19,9 +19,19 @@ import (
 
 const deregistrationTimeout = 2 * time.Minute
 
-// rollout is what came of deleting machines during a periodic check.
+// The times at which machines are deleted.
+const (
+	whileStopped = iota
+	afterRestart
+	duringCheck
+)
+
+var rolloutNames = [...]string{whileStopped: "while the manager was stopped", afterRestart: "just after the restart", duringCheck: "during a periodic check"}
+
+// rollout is what came of deleting one machine in each of some clusters.
 type rollout struct {
-	// latencies run from the request to delete a Machine to its DeregisterTargets, the shortest first.
+	// latencies run from the request to delete a Machine, or else from when the caches were filled, to its DeregisterTargets.
+	// The shortest is first.
 	latencies []time.Duration
 	// checks is how many objects the periodic check reconciled meanwhile.
 	checks int
@@ -31,48 +41,58 @@ func (r rollout) percentile(p float64) time.Duration {
 	return r.latencies[int(math.Ceil(p*float64(len(r.latencies))/100))-1]
 }
 
-// rollOut deletes one machine in each of some clusters, at random times in the half of a period that has the checks.
-func rollOut(ctx context.Context, s *sandbox.Sandbox, fleet []*cluster, begin time.Time, o options) (r rollout, _ error) {
-	random := rand.New(rand.NewPCG(1, 1))
-	chosen := random.Perm(len(fleet))[:min(o.deletions, len(fleet))]
-	r.latencies = make([]time.Duration, len(chosen))
-	checksBefore, err := checksMade(ctx, s)
+// chooseLosers picks other clusters for each rollout.
+func chooseLosers(fleet []member, deletions int) (losers [len(rolloutNames)][]member) {
+	fleet, deletions = slices.Clone(fleet), min(deletions, len(fleet)/3)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(fleet), func(i, j int) { fleet[i], fleet[j] = fleet[j], fleet[i] })
+	losers[afterRestart], losers[duringCheck] = fleet[:deletions], fleet[deletions:2*deletions]
+	losers[whileStopped] = fleet[2*deletions:][:1+deletions/11]
+	return losers
+}
+
+// rollOut deletes the machines at random times in a span. With no span, they have been deleted earlier.
+func (b *bench) rollOut(ctx context.Context, losers []member, begin time.Time, span time.Duration) (r rollout, _ error) {
+	r.latencies = make([]time.Duration, len(losers))
+	before, err := b.counters(ctx)
 	if err != nil {
 		return r, err
 	}
-	deregistrations := watchDeregistrations(s.AWS)
+	random := rand.New(rand.NewPCG(1, 1))
 	group, groupCtx := errgroup.WithContext(ctx)
-	for i, number := range chosen {
-		m, at := fleet[number].machines[0], begin.Add(o.period/100+time.Duration(random.Int64N(int64(o.period/2))))
-		group.Go(func() (err error) {
-			if err = sleepUntil(groupCtx, s, at); err == nil {
-				r.latencies[i], err = timeDeletion(groupCtx, s, m, deregistrations)
+	for i, m := range losers {
+		asked := begin.Add(time.Duration(random.Float64() * float64(span)))
+		group.Go(func() error {
+			if span > 0 {
+				if err := sleepUntil(groupCtx, b.Sandbox, asked); err != nil {
+					return err
+				}
+				asked = time.Now()
+				if err := deleteMachine(groupCtx, b.Sandbox, m); err != nil {
+					return err
+				}
 			}
-			return err
+			select {
+			case at := <-b.deregistered(m.instanceID):
+				r.latencies[i] = max(at.Sub(asked), 0)
+				return nil
+			case <-time.After(deregistrationTimeout):
+				return fmt.Errorf("%s was not deregistered within %s", m.machine, deregistrationTimeout)
+			case <-groupCtx.Done():
+				return groupCtx.Err()
+			}
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return r, err
 	}
 	slices.Sort(r.latencies)
-	checks, err := checksMade(ctx, s)
-	r.checks = checks - checksBefore
+	after, err := b.counters(ctx)
+	r.checks = int(after.sum(passes, checkMode) - before.sum(passes, checkMode))
 	return r, err
 }
 
-func timeDeletion(ctx context.Context, s *sandbox.Sandbox, m machine, deregistrations func(string) chan time.Time) (time.Duration, error) {
-	asked := time.Now()
-	if err := s.Management.Client.Delete(ctx, m.core); err != nil {
-		return 0, err
-	}
-	select {
-	case at := <-deregistrations(m.aws.Spec.InstanceID):
-		return at.Sub(asked), nil
-	case <-time.After(deregistrationTimeout):
-		return 0, fmt.Errorf("%s was not deregistered within %s", m.core.Name, deregistrationTimeout)
-	case <-ctx.Done():
-		return 0, ctx.Err()
-	}
+func deleteMachine(ctx context.Context, s *sandbox.Sandbox, m member) error {
+	return s.Management.Client.Delete(ctx, &clusterv1.Machine{ObjectMeta: metav1.ObjectMeta{Namespace: m.machine.Namespace, Name: m.machine.Name}})
 }
 
 // watchDeregistrations returns, for an instance, a channel with the time at which it was first deregistered.
@@ -99,18 +119,4 @@ func watchDeregistrations(aws *fakeaws.Server) func(instanceID string) chan time
 		}
 	})
 	return channelOf
-}
-
-var checkReconciles = regexp.MustCompile(`(?m)^ballast_passes_total\{.*mode="check".*\} (\S+)$`)
-
-func checksMade(ctx context.Context, s *sandbox.Sandbox) (total int, _ error) {
-	metrics, err := s.Manager.Metrics(ctx)
-	for _, match := range checkReconciles.FindAllSubmatch(metrics, -1) {
-		count, err := strconv.ParseFloat(string(match[1]), 64)
-		if err != nil {
-			return 0, err
-		}
-		total += int(count)
-	}
-	return total, err
 }

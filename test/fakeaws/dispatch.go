@@ -100,7 +100,11 @@ func (s *Server) handle(svc *service, parsed wire.Request, where scope, from cal
 	if svc.global {
 		where.name = globalRegion
 	}
-	s.locked(func() {
+	lock := s.locked
+	if svc == ec2Service && !call.Write {
+		lock = s.lockedInTurn
+	}
+	lock(func() {
 		s.requests++
 		id := fmt.Sprintf("00000000-0000-4000-8000-%012x", s.requests)
 		call.At = s.now

@@ -2,6 +2,7 @@ package fakeaws
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"reflect"
@@ -107,14 +108,27 @@ func (c shortcut) send(ctx context.Context, op operation, input any) (any, error
 	if accountNumber.MatchString(key.AccessKeyID) {
 		where.account = key.AccessKeyID
 	}
+	return c.srv.answer(op, input, where, caller{c.user, key.SessionToken})
+}
+
+// Do makes the call that an input of the SDK's is for, as UserConfig's clients would but many times faster, and returns its output.
+func (s *Server) Do(account, region string, input any) (any, error) {
+	op, known := operations()[reflect.TypeOf(input)]
+	if !known {
+		return nil, fmt.Errorf("fakeaws: no call takes a %T", input)
+	}
+	return s.answer(op, input, scope{account: account, name: region}, caller{user: true})
+}
+
+func (s *Server) answer(op operation, input any, where scope, from caller) (any, error) {
 	svc, reply := *op.service, &keptReply{Protocol: op.service.protocol, action: op.action}
 	svc.protocol = reply
-	c.srv.handle(&svc, wire.Request{Action: op.action, Temporary: key.SessionToken != "", Decode: func(into any) error {
+	s.handle(&svc, wire.Request{Action: op.action, Temporary: from.sessionToken != "", Decode: func(into any) error {
 		copied := reflect.ValueOf(into).Elem()
 		copied.Set(reflect.ValueOf(input).Elem())
 		detach(copied)
 		return rewindBody(input)
-	}}, where, caller{c.user, key.SessionToken})
+	}}, where, from)
 	return reply.output, reply.err
 }
 

@@ -24,6 +24,9 @@ type Server struct {
 	stop         context.CancelFunc
 	workers      sync.WaitGroup
 
+	// lists is locked before mu by EC2's reads.
+	lists sync.Mutex
+
 	mu           sync.Mutex
 	opts         Options
 	now          time.Time
@@ -136,4 +139,11 @@ func (s *Server) locked(work func()) {
 	defer s.mu.Unlock()
 	s.advance()
 	work()
+}
+
+// lockedInTurn is for work that may take long. Other calls then wait for one such piece of work, and not for all that are due.
+func (s *Server) lockedInTurn(work func()) {
+	s.lists.Lock()
+	defer s.lists.Unlock()
+	s.locked(work)
 }

@@ -67,7 +67,7 @@ func (s *Sandbox) startCluster(ctx context.Context, name string) (*Cluster, erro
 	c.etcdURL = "http://" + address(etcdPort)
 	s.onClose(func() { _ = os.RemoveAll(c.path("etcd")) })
 	if _, err := c.runAsset("etcd", "--data-dir="+c.path("etcd"), "--listen-client-urls="+c.etcdURL,
-		"--advertise-client-urls="+c.etcdURL, "--listen-peer-urls=http://"+address(peerPort)); err != nil {
+		"--advertise-client-urls="+c.etcdURL, "--listen-peer-urls=http://"+address(peerPort), "--quota-backend-bytes=8000000000"); err != nil {
 		return nil, err
 	}
 	apiServer, err := c.runAsset("kube-apiserver", "--etcd-servers="+c.etcdURL, fmt.Sprint("--secure-port=", apiPort),
@@ -154,9 +154,12 @@ func (c *Cluster) startControllerManager() error {
 
 // ManagerWrites counts the write requests, events included, that Ballast has sent to this cluster's API server.
 func (c *Cluster) ManagerWrites() (int, error) {
-	log, err := os.ReadFile(c.path("audit.log"))
+	log, err := c.AuditLog()
 	return bytes.Count(log, []byte("\n")), err
 }
+
+// AuditLog has a line for each of those requests.
+func (c *Cluster) AuditLog() ([]byte, error) { return os.ReadFile(c.path("audit.log")) }
 
 func (c *Cluster) runAsset(name string, args ...string) (*process, error) {
 	return c.sandbox.run(exec.Command(filepath.Join(c.sandbox.assets, name), args...), c.path(name+".log"))
