@@ -40,6 +40,7 @@ type result struct {
 	// start ends with the warm-up, quiet with the measured period, and end with the run.
 	start, quiet, end usage
 	rollouts          [len(rolloutNames)]rollout
+	outages           outages
 }
 
 // bench is the measurement of one fleet.
@@ -71,6 +72,10 @@ func measure(ctx context.Context, s *sandbox.Sandbox, fleet []member, o options)
 	progress("Deleting machines during the next check")
 	s.AWS.SetDelays(fakeaws.Delays{})
 	if b.rollouts[duringCheck], err = b.rollOut(ctx, b.losers[duringCheck], begin.Add(b.period+b.period/100), min(rolloutTime, b.period/2)); err != nil {
+		return b.result, err
+	}
+	progress("Cutting clusters off")
+	if b.outages, err = timeOutages(ctx, s, fleet); err != nil {
 		return b.result, err
 	}
 	b.throttled = countThrottled(s.AWS.Calls())

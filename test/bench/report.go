@@ -70,6 +70,8 @@ func table(results []result) string {
 		row("- To deregistration, 99th percentile, ms", "%.0f", func(r result) float64 { return milliseconds(r.rollouts[i].percentile(99)) })
 		row("- To deregistration, longest, ms", "%.0f", func(r result) float64 { return milliseconds(r.rollouts[i].percentile(100)) })
 	}
+	row("Deleted listener to its repair, longest, s", "%.0f", func(r result) float64 { return r.outages.repair.Seconds() })
+	row("Stopped control plane to its report, longest, s", "%.0f", func(r result) float64 { return r.outages.report.Seconds() })
 	return text.String()
 }
 
@@ -95,6 +97,7 @@ func missedTargets(results []result) error {
 		if r.behind != nil {
 			missed = append(missed, fmt.Errorf("with %d clusters: %w", r.clusters, r.behind))
 		}
+		atMost(fmt.Sprintf("seconds to repair or report an outage among %d clusters", r.clusters), max(r.outages.repair, r.outages.report).Seconds(), longestOutage.Seconds())
 		atMost(fmt.Sprintf("throttled calls with %d clusters", r.clusters), float64(r.throttled), 0)
 		if r.rollouts[afterRestart].checks == 0 || r.rollouts[duringCheck].checks == 0 {
 			missed = append(missed, fmt.Errorf("no check of the %d clusters was under way during the deletions", r.clusters))

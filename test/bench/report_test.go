@@ -40,6 +40,7 @@ var _ = Describe("The comparison with the targets", func() {
 		Entry("latency", func(r *result) { r.rollouts[duringCheck].latencies[98] = time.Minute }, "deleted during a periodic check"),
 		Entry("latency after a restart", func(r *result) { r.rollouts[afterRestart].latencies[98] = time.Minute }, "deleted just after the restart"),
 		Entry("work left undone", func(r *result) { r.behind = everyClusterChecked(nil, 1) }, "fell behind"),
+		Entry("an outage", func(r *result) { r.outages.report = 61 * time.Second }, "report an outage"),
 		Entry("throttling", func(r *result) { r.throttled = 1 }, "throttled"),
 		Entry("growth of calls", func(r *result) { r.calls["DescribeTags"] = 1 }, "calls a cluster, against"),
 		Entry("growth of CPU", func(r *result) { r.quiet.cpu *= 2 }, "CPU a cluster"),
