@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -20,7 +19,6 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/flags"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -31,6 +29,7 @@ import (
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	expcontrollers "example.com/ballast/v3/exp/controllers"
 	"example.com/ballast/v3/internal/endpoint"
+	"example.com/ballast/v3/internal/garbage"
 	"example.com/ballast/v3/internal/monitoring"
 	"example.com/ballast/v3/internal/probe"
 	"example.com/ballast/v3/internal/reconciler"
@@ -53,10 +52,9 @@ func main() {
 		fmt.Println("manager version", version.String())
 		return
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // the heap is mostly caches that last, and Go's default would double it
-	}
-	if err := run(ctrl.SetupSignalHandler(), o); err != nil {
+	ctx := ctrl.SetupSignalHandler()
+	go garbage.Pace(ctx)
+	if err := run(ctx, o); err != nil {
 		klog.ErrorS(err, "The manager has stopped")
 		klog.Flush()
 		os.Exit(1)
@@ -64,7 +62,7 @@ func main() {
 }
 
 func run(ctx context.Context, o *options) error {
-	if err := errors.Join(logsv1.ValidateAndApply(o.logs, nil), o.validate(), limitMemory()); err != nil {
+	if err := errors.Join(logsv1.ValidateAndApply(o.logs, nil), o.validate(), garbage.LimitMemory()); err != nil {
 		return err
 	}
 	ctrl.SetLogger(klog.Background())
@@ -89,7 +87,7 @@ func newManager(o *options) (ctrl.Manager, error) {
 	if err := errors.Join(corev1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), expv1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	tlsOptions, diagnostics, err := flags.GetManagerOptions(o.manager)
+	tlsOptions, err := o.serving.TLS()
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +103,7 @@ func newManager(o *options) (ctrl.Manager, error) {
 		Scheme:                        scheme,
 		Cache:                         cached,
 		Client:                        client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.Namespace{}}}},
-		Metrics:                       *diagnostics,
+		Metrics:                       o.serving.Diagnostics(tlsOptions),
 		HealthProbeBindAddress:        o.healthAddress,
 		PprofBindAddress:              o.profilerAddress,
 		WebhookServer:                 webhook.NewServer(webhook.Options{Host: o.webhookHost, Port: o.webhookPort, CertDir: o.webhookCertDir, TLSOpts: tlsOptions}),

@@ -1,4 +1,4 @@
-package main
+package garbage
 
 import (
 	"fmt"
@@ -10,8 +10,8 @@ import (
 // memoryLimitVariable has the container's limit in bytes, or the node's memory if it has none. The kubelet sets it.
 const memoryLimitVariable = "CONTAINER_MEMORY_LIMIT"
 
-// limitMemory has the garbage collector work harder before the kernel would kill the container.
-func limitMemory() error {
+// LimitMemory has the garbage collector work harder before the kernel would kill the container.
+func LimitMemory() error {
 	text := os.Getenv(memoryLimitVariable)
 	if text == "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
