@@ -22,9 +22,9 @@ import (
 var (
 	variable  = regexp.MustCompile(`\$\{(\w+)(:?[=-]([^}]*))?\}`)
 	separator = regexp.MustCompile(`(?m)^---$`)
-	// networkField matches the fields that decide paths.
-	networkField = regexp.MustCompile(`(?i)\b(network|vpc|subnets?|scheme|publicIP|networkInterfaces|additionalListeners|preserveClientIP|` +
-		`targetGroupARNs|controlPlaneDNS|\w*(LoadBalancer|IngressRules|securityGroup)\w*)[:/\n]`)
+	// networkField matches the fields that decide paths. Prometheus has a scheme too, with other values.
+	networkField = regexp.MustCompile(`(?i)\b(network|vpc|subnets?|publicIP|networkInterfaces|additionalListeners|preserveClientIP|` +
+		`targetGroupARNs|controlPlaneDNS|\w*(LoadBalancer|IngressRules|securityGroup)\w*)[:/\n]|\bscheme(\n|:\W*inter)`)
 )
 
 // variables are those of clusterctl that have no default. provide replaces the ids.
