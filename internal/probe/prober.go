@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/clock"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
@@ -20,8 +19,6 @@ import (
 
 // DefaultInterval leaves the time to confirm a failure and to repair it within a minute.
 const DefaultInterval = 15 * time.Second
-
-const tick = 200 * time.Millisecond
 
 // Cluster is what Kubernetes says of a cluster that is probed.
 type Cluster struct {
@@ -58,6 +55,8 @@ type Prober struct {
 	jitter   *rand.Rand
 	clusters map[types.NamespacedName]*state
 	accounts map[place]*allowance
+	// overloaded adds up the time for which the manager has lacked CPU.
+	overloaded time.Duration
 }
 
 // New returns a Prober that has no clusters yet. reach makes one connection.
@@ -99,22 +98,15 @@ func (p *Prober) Forget(key types.NamespacedName) {
 	delete(p.clusters, key)
 }
 
-// Start probes until the context ends. A manager runs it only while it has the lease.
-func (p *Prober) Start(ctx context.Context) error {
-	wait.UntilWithContext(ctx, p.Step, tick)
-	p.Wait()
-	return nil
-}
-
 // Step starts the connections and the reconciles that are due.
 func (p *Prober) Step(ctx context.Context) {
 	p.mu.Lock()
-	now := p.clock.Now()
+	now, overloaded := p.clock.Now(), p.overloaded
 	var suspects []*state
 	for _, s := range p.clusters {
 		if !s.connecting && !now.Before(s.due) {
 			s.connecting = true
-			p.attempts.Go(func() { p.attempt(ctx, s) })
+			p.attempts.Go(func() { p.attempt(ctx, s, overloaded) })
 		}
 		if s.wantsReconcile(now) {
 			suspects = append(suspects, s)
@@ -130,7 +122,7 @@ func (p *Prober) Step(ctx context.Context) {
 // Wait returns when the connections that Step has started have ended.
 func (p *Prober) Wait() { p.attempts.Wait() }
 
-func (p *Prober) attempt(ctx context.Context, s *state) {
+func (p *Prober) attempt(ctx context.Context, s *state, overloadedBefore time.Duration) {
 	started, address := p.clock.Now(), p.addressOf(ctx, s)
 	var fault Fault
 	if address != "" {
@@ -145,10 +137,11 @@ func (p *Prober) attempt(ctx context.Context, s *state) {
 
 	p.mu.Lock()
 	now, before := p.clock.Now(), s.result
-	s.record(now, address, fault)
 	s.connecting, s.due = false, started.Add(p.interval-p.upTo(p.interval/10))
-	if s.inDoubt() {
-		s.due = now.Add(min(retryPause, p.interval))
+	if fault != TimedOut || p.overloaded-overloadedBefore < excusingDelay {
+		if s.record(now, address, fault); s.inDoubt() {
+			s.due = now.Add(min(retryPause, p.interval))
+		}
 	}
 	changed := s.result != before
 	p.mu.Unlock()

@@ -12,7 +12,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/clock"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/probe"
@@ -21,7 +20,9 @@ import (
 // fleet runs a Prober on synctest's clock, where a connection that hangs takes its whole time. Ginkgo cannot run there.
 type fleet struct {
 	*probe.Prober
-	repairs atomic.Bool
+	repairs  atomic.Bool
+	attempts atomic.Int64
+	clock    lateClock
 
 	mu sync.Mutex
 	// hanging are prefixes of addresses.
@@ -29,9 +30,15 @@ type fleet struct {
 	reconciles map[string][]time.Time
 }
 
+// lateClock shows more time than the timers have taken, as it seems to a goroutine that has waited for a core.
+type lateClock struct{ lost atomic.Int64 }
+
+func (c *lateClock) Now() time.Time                  { return time.Now().Add(time.Duration(c.lost.Load())) }
+func (c *lateClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+
 func startFleet(t *testing.T) *fleet {
 	f := &fleet{reconciles: map[string][]time.Time{}}
-	f.Prober = probe.New(probe.DefaultInterval, clock.RealClock{}, f.reach)
+	f.Prober = probe.New(probe.DefaultInterval, &f.clock, f.reach)
 	f.Hooks = probe.Hooks{
 		Address: func(_ context.Context, _ types.NamespacedName, endpoint string) (string, error) { return endpoint, nil },
 		Account: func(ref infrav1.IdentityReference, _ string) string { return ref.Name },
@@ -51,6 +58,7 @@ func startFleet(t *testing.T) *fleet {
 }
 
 func (f *fleet) reach(ctx context.Context, address string) error {
+	f.attempts.Add(1)
 	f.mu.Lock()
 	hanging := f.hanging
 	f.mu.Unlock()
@@ -135,5 +143,31 @@ func TestRepairsDoNotUseUpAnAccountsBudget(t *testing.T) {
 		for i := range 50 {
 			g.Expect(f.reconciled(fmt.Sprint("a/", i))).NotTo(BeEmpty())
 		}
+	})
+}
+
+func TestAManagerWithoutCPUBlamesNoEndpoint(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, f := NewWithT(t), startFleet(t)
+		for i := range 1000 {
+			f.track("a", fmt.Sprint(i))
+		}
+		time.Sleep(probe.DefaultInterval)
+
+		// Two seconds in every four are lost, and no handshake ends in time.
+		f.hang("a/")
+		before := f.attempts.Load()
+		for range 30 {
+			f.clock.lost.Add(int64(2 * time.Second))
+			time.Sleep(2 * time.Second)
+		}
+		g.Expect(f.reconciled("a")).To(BeEmpty())
+		for i := range 1000 {
+			g.Expect(f.track("a", fmt.Sprint(i)).Fault).To(BeZero())
+		}
+		g.Expect(f.attempts.Load()-before).To(BeNumerically("<", 1000*2*time.Minute/probe.DefaultInterval), "fewer than a healthy fleet gets")
+
+		time.Sleep(time.Minute)
+		g.Expect(f.track("a", "0").Fault).To(Equal(probe.TimedOut), "with CPU to spare, a timeout counts again")
 	})
 }

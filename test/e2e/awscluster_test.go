@@ -48,12 +48,12 @@ var _ = Describe("An AWSCluster", Ordered, Label("lifecycle"), func() {
 		Expect(box.AWS.Inventory()).To(defaultLayout)
 	})
 
-	It("records its changes in AWS as events", func(ctx context.Context) {
+	It("records the milestones of its creation as events", func(ctx context.Context) {
 		Eventually(ctx, func() ([]corev1.Event, error) {
 			events := &corev1.EventList{}
 			err := kube.List(ctx, events, client.MatchingFields{"involvedObject.kind": "AWSCluster", "involvedObject.name": string(c)})
 			return events.Items, err
-		}).Should(ContainElement(HaveField("Message", MatchRegexp("(?i)listener"))))
+		}).Should(ConsistOf(HaveField("Reason", "CreatedVPC"), HaveField("Reason", "CreatedLoadBalancer"), HaveField("Reason", "Provisioned")))
 	})
 
 	It("writes nothing to AWS or Kubernetes on an idle reconcile, even after a restart", func(ctx context.Context) {
