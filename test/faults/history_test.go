@@ -157,8 +157,12 @@ func (h *history) calm() {
 	h.traps = nil
 	h.releaseAll()
 	h.evictFromDeleted()
-	h.settleAfterChecks()
-	h.evictFromLeftovers()
+	if !h.advance(maxReconciles) { // the deletion of a subnet that others use is retried for ever
+		h.evictFromLeftovers()
+	}
+	if h.settleAfterChecks(); h.evictFromLeftovers() {
+		h.settleAfterChecks()
+	}
 	h.expectState(withUnprunedRules(h.cleanState(), h.describe()))
 	h.expectQuiet()
 
@@ -182,14 +186,15 @@ func (h *history) evictFromDeleted() {
 	}
 }
 
-// evictFromLeftovers removes what others have put behind a NAT gateway that has left the spec, and is kept for them.
-func (h *history) evictFromLeftovers() {
+// evictFromLeftovers removes what others have put in a subnet or behind a NAT gateway that has left the spec, and is kept for them.
+func (h *history) evictFromLeftovers() (evicted bool) {
 	for _, c := range h.clusters {
 		if !c.deleting && strings.HasPrefix(h.Condition(c.aws, infrav1.LeftoversRemovedCondition), "False "+infrav1.InUseReason) {
 			h.evict(c)
-			h.settleAfterChecks()
+			evicted = true
 		}
 	}
+	return evicted
 }
 
 // cleanState builds what the history has come to ask for in a new account, in one go and without faults.
