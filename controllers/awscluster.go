@@ -103,7 +103,7 @@ func (r *clusterReconciler) readMachineZones(ctx context.Context) bool {
 	err := reconciler.ListInCluster(ctx, reconciler.Uncopied{Cache: r.Store}, r.Object, machines)
 	var zones []string
 	for i := range machines.Items {
-		if m := &machines.Items[i]; isControlPlane(m) && m.Spec.ProviderID != "" && m.DeletionTimestamp.IsZero() && !instanceEnded(m) {
+		if m := &machines.Items[i]; reconciler.IsControlPlane(m) && m.Spec.ProviderID != "" && m.DeletionTimestamp.IsZero() && !instanceEnded(m) {
 			zones = append(zones, instance.ZoneOf(m.Spec.ProviderID))
 		}
 	}

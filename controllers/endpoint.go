@@ -66,11 +66,7 @@ func (r endpointReconciler) Reconcile(ctx context.Context, key client.ObjectKey)
 // shouldAnswer is true from a control plane's first answer until its deletion.
 func shouldAnswer(owner *clusterv1.Cluster, awsCluster *infrav1.AWSCluster) bool {
 	return ptr.Deref(owner.Status.Initialization.ControlPlaneInitialized, false) && awsCluster.Spec.ControlPlaneEndpoint.Host != "" &&
-		owner.DeletionTimestamp.IsZero() && (awsCluster.DeletionTimestamp.IsZero() || isKept(awsCluster))
-}
-
-func isKept(c *infrav1.AWSCluster) bool {
-	return meta.IsStatusConditionFalse(c.Status.Conditions, infrav1.DeletionAllowedCondition)
+		owner.DeletionTimestamp.IsZero() && !reconciler.TornDown(awsCluster)
 }
 
 func endpointAddress(c *infrav1.AWSCluster) string {

@@ -21,7 +21,7 @@ func endpointWatches() []reconciler.Watch {
 				ptr.Deref(c.Status.Initialization.ControlPlaneInitialized, false), remoteProbe(c))
 		}, itsCluster),
 		reconciler.On(func(c *infrav1.AWSCluster) string {
-			return fmt.Sprint(c.Status.ControlPlaneTargets, isKept(c), meta.FindStatusCondition(c.Status.Conditions, infrav1.EndpointReachableCondition))
+			return fmt.Sprint(c.Status.ControlPlaneTargets, reconciler.TornDown(c), meta.FindStatusCondition(c.Status.Conditions, infrav1.EndpointReachableCondition))
 		}, itsCluster).OrWhenEdited(),
 		reconciler.On(func(m *clusterv1.Machine) [2]bool { return [2]bool{isUp(m), m.DeletionTimestamp.IsZero()} }, clusterIfControlPlane),
 	}

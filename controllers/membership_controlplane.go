@@ -119,11 +119,6 @@ func (r *membershipReconciler) classify(m *member, clusterDeleting bool) {
 	m.Phase = r.decide(*m).Phase
 }
 
-func isControlPlane(object client.Object) bool {
-	_, labelled := object.GetLabels()[clusterv1.MachineControlPlaneLabel]
-	return labelled
-}
-
 // servesAPI goes by the Node and by the readiness gates, which is where a control plane provider reports the API server.
 // The Node alone comes too early, and its own readiness, which waits for a CNI, too late.
 func servesAPI(machine *clusterv1.Machine) bool {

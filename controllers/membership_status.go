@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/annotations"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/membership"
 	"example.com/ballast/v3/pkg/metrics"
@@ -59,7 +60,7 @@ func attachment(phase membership.Phase, status membership.Status) (reason, messa
 
 func (r *membershipReconciler) setClusterStatus(ctx context.Context) error {
 	if r.awsCluster == nil || annotations.IsExternallyManaged(r.awsCluster) ||
-		!r.awsCluster.DeletionTimestamp.IsZero() && !meta.IsStatusConditionFalse(r.awsCluster.Status.Conditions, infrav1.DeletionAllowedCondition) {
+		reconciler.TornDown(r.awsCluster) {
 		return nil
 	}
 	after, hasEndpoint := r.awsCluster.DeepCopy(), r.hasEndpoint()

@@ -32,7 +32,7 @@ func membershipWatches(s Shared) []reconciler.Watch {
 		}, clusterIfControlPlane),
 		// A DNS name has no health check, so it goes by the machines' readiness.
 		reconciler.On(servesAPI, func(ctx context.Context, m *clusterv1.Machine) []ctrl.Request {
-			if !isControlPlane(m) {
+			if !reconciler.IsControlPlane(m) {
 				return nil
 			}
 			owner, awsCluster, _ := reconciler.ClusterObjects(ctx, s.Store, reconciler.ClusterKeyOf(m))
@@ -57,7 +57,7 @@ func itsCluster[T client.Object](_ context.Context, object T) []ctrl.Request {
 }
 
 func clusterIfControlPlane(ctx context.Context, machine *clusterv1.Machine) []ctrl.Request {
-	if machine == nil || !isControlPlane(machine) {
+	if machine == nil || !reconciler.IsControlPlane(machine) {
 		return nil
 	}
 	return itsCluster(ctx, machine)

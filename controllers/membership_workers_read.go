@@ -62,7 +62,7 @@ func (r *membershipReconciler) readWorkers(ctx context.Context, key client.Objec
 		if name := poolNameOf(w.machine, w.awsMachine); name != "" {
 			w.pool = ptr.Deref(lists.First(r.pools, func(p *workerPool) bool { return p.Name == name }), nil)
 		}
-		reported := w.awsMachine != nil && !isControlPlane(w.machine) && isAttachable(w.awsMachine)
+		reported := w.awsMachine != nil && !reconciler.IsControlPlane(w.machine) && isAttachable(w.awsMachine)
 		if w.pool != nil || isOnRecord(w.machine) || reported || w.awsMachine != nil && len(w.awsMachine.Spec.TargetGroupARNs) > 0 {
 			w.machine, w.awsMachine = w.machine.DeepCopy(), w.awsMachine.DeepCopy()
 			r.classifyWorker(w)
@@ -143,7 +143,7 @@ func (r *membershipReconciler) classifyWorker(w *worker) {
 		w.drain.Paused = w.drain.Paused || annotations.HasPaused(pool.object)
 		w.drain.InstanceEnded = w.drain.InstanceEnded || pool.Complete && !pool.instances[w.InstanceID]
 	}
-	if isControlPlane(w.machine) { // it is in the control plane's groups in any case
+	if reconciler.IsControlPlane(w.machine) { // it is in the control plane's groups in any case
 		w.Wanted, w.Recorded = lists.Without(w.Wanted, r.reservedGroups()), lists.Without(w.Recorded, r.reservedGroups())
 	}
 	if w.drain.Paused {

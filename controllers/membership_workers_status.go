@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
+	"example.com/ballast/v3/internal/reconciler"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/membership"
 )
@@ -31,7 +32,7 @@ func (r *membershipReconciler) setWorkerConditions(ctx context.Context) (err err
 		err = errors.Join(err, r.setAttachment(ctx, pool.object, len(pool.Wanted) > 0, r.workerTargets.AttachmentOf(pool.Wanted, serving...)))
 	}
 	for _, w := range r.workers {
-		if w.pool == nil && w.awsMachine != nil && !w.drain.Paused && !isControlPlane(w.machine) && (w.Phase != membership.Untouched || len(w.Wanted) == 0) {
+		if w.pool == nil && w.awsMachine != nil && !w.drain.Paused && !reconciler.IsControlPlane(w.machine) && (w.Phase != membership.Untouched || len(w.Wanted) == 0) {
 			err = errors.Join(err, r.setAttachment(ctx, w.awsMachine, len(w.Wanted) > 0, r.attachmentOf(w)))
 		}
 	}

@@ -97,7 +97,3 @@ func lossOf(m *infrav1.AWSMachine) string {
 	}
 	return c.Reason
 }
-
-func isControlPlane(m *infrav1.AWSMachine) bool {
-	return metav1.HasLabel(m.ObjectMeta, clusterv1.MachineControlPlaneLabel)
-}

@@ -118,7 +118,7 @@ func readFleet(ctx context.Context, shared reconciler.Shared) (*fleet, error) {
 	for i := range machines.Items {
 		m := &machines.Items[i]
 		f.addObject("AWSMachine", machineController, m)
-		if isControlPlane(m) && lossOf(m) != "" {
+		if reconciler.IsControlPlane(m) && lossOf(m) != "" {
 			f.lostMachines[reconciler.ClusterKeyOf(m)] = true
 		}
 	}
@@ -155,7 +155,7 @@ func (f *fleet) addCluster(ctx context.Context, awsCluster *infrav1.AWSCluster) 
 
 func stateOf(owner *clusterv1.Cluster, awsCluster *infrav1.AWSCluster) state {
 	switch {
-	case deleting(owner) || tornDown(awsCluster):
+	case deleting(owner) || reconciler.TornDown(awsCluster):
 		return stateDeleting
 	case annotations.IsPaused(owner, awsCluster):
 		return statePaused
@@ -177,8 +177,3 @@ func (f *fleet) add(key problemKey, next cause) {
 func rank(reason string) int { return slices.Index(progressReasons, reason) }
 
 func deleting(object client.Object) bool { return !object.GetDeletionTimestamp().IsZero() }
-
-// tornDown is false of a deleted object that is kept, and goes on as a live one.
-func tornDown(object kube.Object) bool {
-	return deleting(object) && unmetCondition(object, infrav1.DeletionAllowedCondition) == nil
-}

@@ -40,8 +40,6 @@ var (
 	}
 
 	identityConditions = []string{infrav1.PrincipalCredentialRetrievedCondition, infrav1.PrincipalUsageAllowedCondition}
-	// membershipConditions are those of an AWSCluster that the membership controller sets.
-	membershipConditions = []string{infrav1.TargetsRegisteredCondition, infrav1.TargetsDrainedCondition, infrav1.WorkerTargetsReadyCondition}
 )
 
 // unmet leaves out what CAPA wrote and nothing keeps current, which has no generation.
@@ -80,11 +78,11 @@ func (f *fleet) addObject(kind, controller string, object kube.Object) {
 	case paused:
 	case rejected != nil:
 		add(credentials, controller, rejected)
-	case !tornDown(object) && (owner == nil || !deleting(owner)):
+	case !reconciler.TornDown(object) && (owner == nil || !deleting(owner)):
 		add(failing, controller, cmp.Or(f.failure(controller, object), f.longWait(object)))
 		if controller == clusterController {
 			add(failing, membershipController, lists.First(object.GetConditions(), func(c metav1.Condition) bool {
-				return slices.Contains(membershipConditions, c.Type) && f.failed(membershipController, cluster, c)
+				return slices.Contains(reconciler.MembershipConditions, c.Type) && f.failed(membershipController, cluster, c)
 			}))
 		}
 	}
@@ -93,7 +91,7 @@ func (f *fleet) addObject(kind, controller string, object kube.Object) {
 // failure prefers the part that keeps the object from being Ready. The endpoint's troubles are problems of their own.
 func (f *fleet) failure(controller string, object kube.Object) *metav1.Condition {
 	parts := lists.Filter(object.GetConditions(), func(c metav1.Condition) bool {
-		return unmet(c) && c.Type != infrav1.ReadyCondition && c.Type != infrav1.EndpointReachableCondition && !isLost(c) && !slices.Contains(membershipConditions, c.Type)
+		return unmet(c) && c.Type != infrav1.ReadyCondition && c.Type != infrav1.EndpointReachableCondition && !isLost(c) && !slices.Contains(reconciler.MembershipConditions, c.Type)
 	})
 	if ready := unmetCondition(object, infrav1.ReadyCondition); ready != nil && !inProgress(*ready) && ready.Reason != infrav1.EndpointLostReason && !deleting(object) {
 		return cmp.Or(lists.First(parts, func(c metav1.Condition) bool { return c.Reason == ready.Reason }), ready)

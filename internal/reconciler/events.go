@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -58,17 +57,13 @@ func isStep(object kube.Object, change plan.Change) bool {
 	switch {
 	case change.Part == infrav1.WorkerTargetsReadyCondition:
 		return true
-	case !object.GetDeletionTimestamp().IsZero() && !isKept(object):
+	case TornDown(object):
 		others := strings.HasPrefix(change.Detail, "left by ") || strings.HasPrefix(change.Detail, "added by ") // what add-ons made
 		return change.Action == plan.Delete && slices.Contains(fittings, change.Kind) && !others
 	case beingBuilt(object):
 		return change.Action == plan.Update || change.Action == plan.Create && !slices.Contains(milestones, change.Kind)
 	}
 	return false
-}
-
-func isKept(object kube.Object) bool {
-	return meta.IsStatusConditionFalse(object.GetConditions(), infrav1.DeletionAllowedCondition)
 }
 
 // beingBuilt is false of an object that has only lost its status, as in a move.

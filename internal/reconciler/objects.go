@@ -73,6 +73,12 @@ func ClusterNameOf(object client.Object) string {
 	return cmp.Or(OwnerName(object, clusterv1.ClusterKind), object.GetLabels()[clusterv1.ClusterNameLabel])
 }
 
+// IsControlPlane reports whether a Machine or an AWSMachine is one of the control plane's.
+func IsControlPlane(object client.Object) bool {
+	_, labelled := object.GetLabels()[clusterv1.MachineControlPlaneLabel]
+	return labelled
+}
+
 // ClusterKeyOf returns the key of the Cluster that an object belongs to.
 func ClusterKeyOf(object client.Object) client.ObjectKey {
 	return client.ObjectKey{Namespace: object.GetNamespace(), Name: ClusterNameOf(object)}

@@ -105,10 +105,12 @@ func (r *Run[T, Owner]) describeWithheld(allRead bool) (reason, message string) 
 	return infrav1.NoChangesReason, "Ballast would change nothing."
 }
 
+// MembershipConditions are those of an AWSCluster that the membership controller sets.
+var MembershipConditions = []string{infrav1.TargetsRegisteredCondition, infrav1.TargetsDrainedCondition, infrav1.WorkerTargetsReadyCondition}
+
 // WithheldTargets names the conditions in which the membership controller says what it would change.
 func WithheldTargets(c *infrav1.AWSCluster) string {
-	conditions := []string{infrav1.TargetsRegisteredCondition, infrav1.TargetsDrainedCondition, infrav1.WorkerTargetsReadyCondition}
-	return strings.Join(lists.Filter(conditions, func(name string) bool { return hasReason(c, name, infrav1.ObserveOnlyReason) }), " and ")
+	return strings.Join(lists.Filter(MembershipConditions, func(name string) bool { return hasReason(c, name, infrav1.ObserveOnlyReason) }), " and ")
 }
 
 // inService returns the parts that others wait for. A deletion has none, since it must wait for every change.

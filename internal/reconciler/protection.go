@@ -3,13 +3,21 @@ package reconciler
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
+	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/plan"
 )
 
 // DeletionPart is blocked while a deleted object's resources are kept.
 const DeletionPart plan.Part = infrav1.DeletionAllowedCondition
+
+// TornDown is true of a deleted object, unless it is kept and goes on as a live one.
+func TornDown(object kube.Object) bool {
+	return !object.GetDeletionTimestamp().IsZero() && !meta.IsStatusConditionFalse(object.GetConditions(), string(DeletionPart))
+}
 
 // protected stops the deletion of a protected cluster that got past the webhook, as while the manager was away.
 func (r *Run[T, Owner]) protected() bool {

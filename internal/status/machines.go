@@ -67,7 +67,7 @@ func (s subject) judgeMachines() (all machines) {
 			continue
 		}
 		p := s.machine(m)
-		if _, isControlPlane := labels[clusterv1.MachineControlPlaneLabel]; isControlPlane {
+		if reconciler.IsControlPlane(m.object()) {
 			controlPlane = append(controlPlane, p)
 			all.includeControlPlane(m, p)
 		} else {
