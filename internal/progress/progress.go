@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// ForCore is the pause of work that waits for CPU time, or is using it. It is longer than any reconcile.
+const ForCore = time.Hour
+
 type key struct{}
 
 // Watch returns a context whose calls report to a function, which may be called from any goroutine and at any later time.

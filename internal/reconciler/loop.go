@@ -6,14 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"example.com/ballast/v3/internal/reads"
-	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/metrics"
 	"example.com/ballast/v3/pkg/plan"
@@ -63,6 +60,8 @@ type Loop struct {
 	add     atomic.Pointer[func(ctrl.Request)]
 	drifted sync.Map
 	due     dueTimes
+	// timedOut has the objects whose last check ran out of time.
+	timedOut sync.Map
 
 	mu    sync.Mutex
 	woken map[client.ObjectKey]bool
@@ -110,14 +109,8 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 		}
 	case woken:
 	case !unsettled:
-		metrics.Reconciles.WithLabelValues(l.name, "check").Inc()
-		markCheck(ctx, true)
-		outcome, nothingToDo := l.check(ctx, key)
-		if !markCheck(ctx, false) {
-			return ctrl.Result{}, nil
-		}
-		if nothingToDo {
-			return l.requeue(key, outcome, handler.LowPriority), nil
+		if result, ended := l.periodicCheck(ctx, key); ended {
+			return result, nil
 		}
 		shared.Mode.kind = repairDrift
 	case l.secretStillMissing(ctx, key, last):
@@ -150,19 +143,6 @@ func (l *Loop) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 		result.RequeueAfter = min(result.RequeueAfter, secretPollInterval)
 	}
 	return result, nil
-}
-
-// check runs the reconciler as a periodic check. It reports false if that wanted a write, or met anything to wait for.
-func (l *Loop) check(ctx context.Context, key client.ObjectKey) (outcome Outcome, nothingToDo bool) {
-	wanted := false
-	ctx = logr.NewContext(cloud.WithUrgency(ctx, cloud.Background), logr.Discard())
-	outcome, err := l.build(l.forPeriodicCheck(func() { wanted = true })).Reconcile(ctx, key)
-	if err == nil && outcome.Report != nil {
-		if _, interrupted := outcome.Report.Interrupted(); interrupted {
-			return outcome, true // so far: it goes on when the account has room
-		}
-	}
-	return outcome, err == nil && !wanted && outcome.settled()
 }
 
 // pending says what an object's next reconcile is for, and leaves that as it is.

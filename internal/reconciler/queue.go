@@ -1,6 +1,8 @@
 package reconciler
 
 import (
+	"runtime"
+
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -22,7 +24,7 @@ func (l *Loop) Options(workers int) controller.Options {
 // scheduled returns the loop behind a scheduler, with the options of their controller.
 func (l *Loop) scheduled(workers int) (*scheduler, controller.Options) {
 	s := &scheduler{
-		reconcile: l.Reconcile, placeOf: l.placeOf, pending: l.pending, limit: workers,
+		reconcile: l.Reconcile, placeOf: l.placeOf, pending: l.pending, limit: workers, turns: min(workers, max(fewestTurns, runtime.GOMAXPROCS(0))),
 		jobs: map[ctrl.Request]*job{}, shares: map[place]*share{},
 	}
 	options := l.Options(workers)

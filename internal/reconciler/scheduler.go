@@ -16,12 +16,6 @@ const (
 	// patience is how long a worker waits for a reconcile, and how long a reconcile may go without progress before it
 	// counts as stuck. It is divided among those that are stuck, so that a thousand more cost little more than ten.
 	patience = time.Second
-	// maxStuckForChecks keeps all periodic checks of an account from piling up behind one slow read.
-	maxStuckForChecks = 50
-	// checkTurn is how long a periodic check holds up the next of any account. One that takes longer is waiting for AWS.
-	checkTurn = 100 * time.Millisecond
-	// checkPatience is longer, since an account's checks all wait for its lists, and more of them would only take memory.
-	checkPatience = 10 * time.Second
 )
 
 // scheduler stands between a controller's workers and its loop, so that no account can occupy them. Each reconcile has a
@@ -35,13 +29,14 @@ type scheduler struct {
 	pending func(ctrl.Request) (woken, onlyCheck bool)
 	// collect has a worker come back for the result of a reconcile that none waited for.
 	collect func(ctrl.Request)
-	limit   int
+	// limit is how many reconciles an account runs at once, and turns how many checks all accounts do.
+	limit, turns int
 
 	mu     sync.Mutex
 	jobs   map[ctrl.Request]*job
 	shares map[place]*share
 	stuck  int
-	// active counts the reconciles that have a goroutine. None gets one once stopped is set.
+	// active counts the reconciles that have a goroutine and may write. None begins once stopped is set.
 	active  sync.WaitGroup
 	stopped bool
 	// line has the shares whose next check waits for a turn, and checking counts the turns that are taken.
@@ -83,6 +78,8 @@ type job struct {
 	watchdog *time.Timer
 	// turn is set while the job has one.
 	turn *time.Timer
+	// needsCore keeps the turn from running out.
+	needsCore bool
 	// inCheck is true while it runs a periodic check, and usesAWS once it has reported progress. Such a job is replaced when
 	// its object is edited: it writes nothing, and may be waiting for its account's lists.
 	inCheck, usesAWS, replaced bool
@@ -91,8 +88,8 @@ type job struct {
 	err    error
 }
 
-// Start returns once the manager is stopping and every reconcile has ended. The manager keeps its lease until then,
-// whereas the controller waits only for its workers.
+// Start returns once the manager is stopping and every reconcile that may write has ended. The manager keeps its lease until
+// then, whereas the controller waits only for its workers.
 func (s *scheduler) Start(ctx context.Context) error {
 	<-ctx.Done()
 	s.mu.Lock()
@@ -163,35 +160,6 @@ func (s *scheduler) startQueued(sh *share) {
 	s.startChecks()
 }
 
-// mayCheck keeps half of a share free for urgent work.
-func (s *scheduler) mayCheck(sh *share) bool {
-	return len(sh.checks) > 0 && 2*sh.running < s.limit && sh.stuck < maxStuckForChecks
-}
-
-// joinLine forgets a share that has nothing left to do.
-func (s *scheduler) joinLine(sh *share) {
-	switch {
-	case sh.inLine:
-	case s.mayCheck(sh):
-		sh.inLine, s.line = true, append(s.line, sh)
-	case sh.running+sh.stuck == 0:
-		delete(s.shares, sh.place)
-	}
-}
-
-func (s *scheduler) startChecks() {
-	for s.checking < s.limit && len(s.line) > 0 {
-		sh := next(&s.line)
-		if sh.inLine = false; s.mayCheck(sh) {
-			if j := next(&sh.checks); s.start(j) {
-				s.checking++
-				j.turn = time.AfterFunc(checkTurn, func() { s.noteSlow(j) })
-			}
-		}
-		s.joinLine(sh)
-	}
-}
-
 func next[T any](queue *[]*T) *T {
 	first := (*queue)[0]
 	(*queue)[0], *queue = nil, (*queue)[1:]
@@ -205,23 +173,9 @@ func (s *scheduler) start(j *job) bool {
 	}
 	s.move(j, running)
 	j.watchdog = time.AfterFunc(s.patienceWith(j), func() { s.noteStuck(j) })
-	s.active.Go(j.run)
+	s.active.Add(1)
+	go j.run()
 	return true
-}
-
-func (s *scheduler) noteSlow(j *job) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.endTurn(j)
-	s.startChecks()
-}
-
-func (s *scheduler) endTurn(j *job) {
-	if j.turn != nil {
-		j.turn.Stop()
-		j.turn = nil
-		s.checking--
-	}
 }
 
 func (s *scheduler) patienceWith(j *job) time.Duration {
@@ -260,28 +214,16 @@ func (s *scheduler) run(ctx context.Context, j *job) {
 	j.result, j.err = s.reconcile(context.WithValue(ctx, checkKey{}, func(inCheck bool) bool { return s.noteCheck(j, inCheck) }), j.request)
 }
 
-type checkKey struct{}
-
-// markCheck tells the scheduler, if there is one, that a periodic check begins or has ended. It reports false if another
-// reconcile of the object has taken this one's place.
-func markCheck(ctx context.Context, inCheck bool) (current bool) {
-	note, scheduled := ctx.Value(checkKey{}).(func(bool) bool)
-	return !scheduled || note(inCheck)
-}
-
-func (s *scheduler) noteCheck(j *job, inCheck bool) (current bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	j.inCheck = inCheck
-	return !j.replaced
-}
-
 func (s *scheduler) noteProgress(j *job, pause time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if j.usesAWS = true; j.state != finished {
 		s.move(j, running)
 		j.watchdog.Reset(pause + s.patienceWith(j))
+	}
+	if needsCore := pause == progress.ForCore; j.inCheck && needsCore != j.needsCore {
+		j.needsCore = needsCore
+		s.giveTurn(j)
 	}
 }
 
@@ -301,7 +243,10 @@ func (s *scheduler) finish(j *job) {
 	s.move(j, finished)
 	s.startQueued(j.share)
 	uncollected := !j.awaited && !j.replaced
-	j.inCheck = false // after a panic
+	if !j.inCheck {
+		s.active.Done()
+	}
+	j.inCheck = false
 	close(j.done)
 	s.mu.Unlock()
 	if uncollected {

@@ -75,7 +75,7 @@ var _ = Describe("A controller with two workers", func() {
 			mu.Unlock()
 			switch key.Name[0] {
 			case 'r': // it waits for the rate limits
-				progress.Report(ctx, time.Hour)
+				progress.Report(ctx, 10*time.Minute)
 				<-release
 			case 'l': // its check waits for a list, and then finds something
 				if !again {
@@ -83,6 +83,10 @@ var _ = Describe("A controller with two workers", func() {
 					<-release
 					return Outcome{}, errors.New("drift")
 				}
+			case 'c': // it waits for AWS, and then for a core
+				time.Sleep(2 * checkTurn)
+				progress.Report(ctx, progress.ForCore)
+				<-release
 			case 's': // it is stuck
 				<-release
 			}
@@ -179,6 +183,22 @@ var _ = Describe("A controller with two workers", func() {
 		}).Should(HaveLen(21))
 	})
 
+	It("begins no further check while others wait for a core, and still reconciles an edit", func() {
+		find("a", "core-a", nil)
+		find("b", "core-b", nil)
+		Eventually(func() int {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return len(slices.DeleteFunc(slices.Collect(maps.Values(s.jobs)), func(j *job) bool { return !j.needsCore }))
+		}).Should(Equal(2))
+		find("c", "healthy", nil)
+		edit("d", "edited")
+		Eventually(started).Should(ContainElement("edited"))
+		Consistently(started, 5*checkTurn).ShouldNot(ContainElement("healthy"))
+		close(release)
+		Eventually(started).Should(ContainElement("healthy"))
+	})
+
 	It("reconciles an object that was edited while it was stuck again, afterwards", func() {
 		edit("a", "stuck")
 		Eventually(started).Should(HaveLen(1))
@@ -222,31 +242,63 @@ var _ = It("retries errors from Kubernetes by the last known deadline, and promp
 })
 
 var _ = Describe("A scheduler whose manager stops", func() {
-	It("waits for a reconcile that no worker waits for, and starts none that is queued", func() {
-		started, release := make(chan string, 2), make(chan struct{})
-		s, _ := loopOf(clock.RealClock{}, func(ctx context.Context, key client.ObjectKey) (Outcome, error) {
-			progress.Report(ctx, time.Hour)
-			started <- key.Name
-			<-release
-			return Outcome{}, nil
-		}).scheduled(1)
-		s.collect = func(ctrl.Request) {}
-		ctx, stop := context.WithCancel(context.Background())
-		s.submit(ctx, ctrl.Request{NamespacedName: client.ObjectKey{Name: "running"}}, place{})
-		Eventually(started).Should(Receive())
-		s.submit(ctx, ctrl.Request{NamespacedName: client.ObjectKey{Name: "queued"}}, place{})
-
-		stop()
-		stopped := make(chan error, 1)
-		go func() { stopped <- s.Start(ctx) }()
+	var (
+		loop             *Loop
+		s                *scheduler
+		started          chan string
+		release, stopped chan struct{}
+	)
+	submit := func(name string, edited bool) *job {
+		key := client.ObjectKey{Name: name}
+		if edited {
+			loop.Wake(key)
+		}
+		j, _ := s.submit(context.Background(), ctrl.Request{NamespacedName: key}, place{})
+		return j
+	}
+	stop := func() {
+		ctx, cancel := context.WithCancel(context.Background())
+		cancel()
+		go func() {
+			_ = s.Start(ctx)
+			close(stopped)
+		}()
 		Eventually(func() bool {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			return s.stopped
 		}).Should(BeTrue())
-		Consistently(stopped).ShouldNot(Receive())
+	}
+	BeforeEach(func() {
+		started, release, stopped = make(chan string, 2), make(chan struct{}), make(chan struct{})
+		loop = loopOf(clock.RealClock{}, func(ctx context.Context, key client.ObjectKey) (Outcome, error) {
+			progress.Report(ctx, 10*time.Minute)
+			started <- key.Name
+			<-release
+			return Outcome{}, errors.New("drift")
+		})
+		s, _ = loop.scheduled(1)
+		s.collect = func(ctrl.Request) {}
+	})
+
+	It("waits for a reconcile that no worker waits for, and starts none that is queued", func() {
+		submit("running", true)
+		Eventually(started).Should(Receive())
+		submit("queued", true)
+		stop()
+		Consistently(stopped).ShouldNot(BeClosed())
 		close(release)
-		Eventually(stopped).Should(Receive(Succeed()))
+		Eventually(stopped).Should(BeClosed())
+		Expect(started).NotTo(Receive())
+	})
+
+	It("does not wait for a check that hangs, and lets no full reconcile follow it", func() {
+		check := submit("checked", false)
+		Eventually(started).Should(Receive())
+		stop()
+		Eventually(stopped).Should(BeClosed())
+		close(release)
+		Eventually(check.done).Should(BeClosed())
 		Expect(started).NotTo(Receive())
 	})
 })

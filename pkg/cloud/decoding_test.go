@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -21,8 +22,12 @@ var _ = Describe("A long answer", func() {
 		cutShort  bool
 		onRequest func()
 	)
+	listInstances := func(ctx context.Context) error {
+		_, err := reader.Instances(WithUrgency(ctx, Background), wholeRegion)
+		return err
+	}
 	BeforeEach(func() {
-		sent, cutShort, onRequest = make(chan struct{}, 10), false, func() {}
+		sent, cutShort, onRequest = make(chan struct{}, cap(decoders)+10), false, func() {}
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			if onRequest(); cutShort {
 				w.Header().Set("Content-Length", "9999999")
@@ -34,7 +39,7 @@ var _ = Describe("A long answer", func() {
 		config := aws.Config{Region: "us-east-1", BaseEndpoint: &server.URL, Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", ""), RetryMaxAttempts: 1}
 		reader = NewClients(Metered(config, (&Budgets{Rates: AWSRates(), Share: 1}).For("a", config.Region)), nil).Fresh()
 	})
-	AfterEach(func() { Expect(decoders).To(BeEmpty()) })
+	AfterEach(func() { Eventually(decoders).Should(BeEmpty()) })
 
 	It("waits for a core in a periodic check, and not in a full reconcile", func(ctx context.Context) {
 		for range cap(decoders) {
@@ -52,6 +57,36 @@ var _ = Describe("A long answer", func() {
 			<-decoders
 		}
 		Expect(<-decoded).To(Equal(count))
+	})
+
+	It("is not asked for until a core is free, if it lists all instances", func(ctx context.Context) {
+		for range cap(decoders) {
+			decoders <- struct{}{}
+		}
+		listed := make(chan error, 1)
+		go func() { listed <- listInstances(ctx) }()
+		Consistently(sent).ShouldNot(Receive())
+		for range cap(decoders) {
+			<-decoders
+		}
+		Expect(<-listed).To(Succeed())
+	})
+
+	It("keeps no core from others while it fails to come", func(ctx context.Context) {
+		count := cap(decoders) + 1
+		asked, answer, listed := make(chan struct{}, count), make(chan struct{}), make(chan error, count)
+		onRequest = func() {
+			asked <- struct{}{}
+			<-answer
+		}
+		for range count {
+			go func() { listed <- listInstances(ctx) }()
+		}
+		Eventually(asked, time.Minute).Should(HaveLen(count))
+		close(answer)
+		for range count {
+			Expect(<-listed).To(Succeed())
+		}
 	})
 
 	It("is read to its end for a periodic check whose time runs out meanwhile", func(ctx context.Context) {

@@ -9,7 +9,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"example.com/ballast/v3/internal/compact"
 	"example.com/ballast/v3/pkg/naming"
 )
 
@@ -32,9 +31,6 @@ func (r Reader) Instances(ctx context.Context, where ...Where) ([]ec2types.Insta
 			return allPages(ctx, pages, func(page *ec2.DescribeInstancesOutput) (instances []ec2types.Instance) {
 				for _, reservation := range page.Reservations {
 					instances = append(instances, reservation.Instances...)
-				}
-				if r.shared { // the next page may wait behind those of all other accounts
-					return compact.Of(instances)
 				}
 				return instances
 			})
