@@ -1,8 +1,6 @@
 package cloud
 
 import (
-	"slices"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -22,14 +20,6 @@ type listing[T any] struct {
 
 const ec2PageSize = 1000
 
-type property struct{ filter, value string }
-
-// index contains all resources of a kind, with their positions by each property.
-type index[T any] struct {
-	items     []T
-	positions map[property][]int32
-}
-
 // find asks AWS for just the matching resources or, for a shared Reader, picks them from the whole region's.
 func (l listing[T]) find(r Reader, where ...Where) ([]T, error) {
 	if !r.shared {
@@ -39,38 +29,15 @@ func (l listing[T]) find(r Reader, where ...Where) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	var found []T
-	for _, value := range where[0].values {
-		for _, position := range all.positions[property{where[0].filter, value}] {
-			if !slices.ContainsFunc(where[1:], func(w Where) bool { return !all.matches(position, w) }) {
-				found = append(found, all.items[position])
-			}
-		}
-	}
-	return found, nil
+	return all.find(where), nil
 }
 
 func (l listing[T]) readAll() (*index[T], error) {
 	items, err := l.read(l.scope, aws.Int32(ec2PageSize))
-	all := &index[T]{items: compact.Of(items), positions: map[property][]int32{}}
-	for i, item := range all.items {
-		tags, others := l.properties(item)
-		for _, tag := range tags {
-			others = append(others, WithTag(aws.ToString(tag.Key), aws.ToString(tag.Value)))
-		}
-		for _, w := range others {
-			key := property{compact.Of(w.filter), w.values[0]}
-			all.positions[key] = append(all.positions[key], int32(i))
-		}
+	if err != nil {
+		return nil, err
 	}
-	return all, err
-}
-
-func (c *index[T]) matches(position int32, w Where) bool {
-	return slices.ContainsFunc(w.values, func(value string) bool {
-		_, found := slices.BinarySearch(c.positions[property{w.filter, value}], position)
-		return found
-	})
+	return newIndex(compact.Of(items), l.properties), nil
 }
 
 func inVPC(tags []ec2types.Tag, vpcID *string) ([]ec2types.Tag, []Where) {
