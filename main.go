@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	goruntime "runtime"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -52,9 +53,7 @@ func main() {
 		fmt.Println("manager version", version.String())
 		return
 	}
-	ctx := ctrl.SetupSignalHandler()
-	go garbage.Pace(ctx)
-	if err := run(ctx, o); err != nil {
+	if err := run(ctrl.SetupSignalHandler(), o); err != nil {
 		klog.ErrorS(err, "The manager has stopped")
 		klog.Flush()
 		os.Exit(1)
@@ -64,6 +63,10 @@ func main() {
 func run(ctx context.Context, o *options) error {
 	if err := errors.Join(logsv1.ValidateAndApply(o.logs, nil), o.validate(), garbage.LimitMemory()); err != nil {
 		return err
+	}
+	go garbage.Pace(ctx)
+	if !o.serving.ServesProfiles() && o.profilerAddress == "" {
+		goruntime.MemProfileRate = 0 // samples that nobody can read would take 2 MiB
 	}
 	ctrl.SetLogger(klog.Background())
 	klog.InfoS("Starting Ballast", "version", version.String())

@@ -53,6 +53,9 @@ func (f *Flags) TLS() ([]func(*tls.Config), error) {
 	}}, nil
 }
 
+// ServesProfiles reports whether the server for metrics has /debug/pprof/.
+func (f *Flags) ServesProfiles() bool { return !f.insecure && f.address != "0" }
+
 // Diagnostics returns the options of the server for metrics.
 func (f *Flags) Diagnostics(tlsOptions []func(*tls.Config)) metricsserver.Options {
 	if f.insecure {
