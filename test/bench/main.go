@@ -33,7 +33,7 @@ func main() {
 	pflag.IntSliceVar(&o.sizes, "clusters", []int{500, 5000}, "The sizes of the fleets. The targets apply to the largest.")
 	pflag.IntVar(&o.accounts, "accounts", 50, "How many accounts the clusters are dealt out to.")
 	pflag.IntVar(&o.workers, "workers", 10, "How many workers a cluster has, besides its three control-plane machines.")
-	pflag.DurationVar(&o.period, "sync-period", 4*time.Minute, "The manager's sync period. The default rate limits need 0.6s for each cluster of an account.")
+	pflag.DurationVar(&o.period, "sync-period", 10*time.Minute, "The manager's sync period. The default rate limits need 0.6s for each cluster of an account.")
 	pflag.IntVar(&o.deletions, "deletions", 100, "How many clusters lose a machine after the restart, and how many during a periodic check, at most.")
 	pflag.IntVar(&o.creations, "creations", 20, "How many clusters are created at once, under AWS's waits and rate limits. 0 leaves that out.")
 	pflag.StringArrayVar(&o.managerFlags, "manager-flag", nil, "A further flag for the manager, such as --profiler-address=127.0.0.1:6060.")
