@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/ballast/v3/pkg/iam"
+	"example.com/ballast/v3/pkg/identity"
 )
 
 // maxTemplateBody is the largest template that CloudFormation takes without a bucket.
@@ -33,6 +34,7 @@ func newStackCommand(options *iam.Options) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&trust.Principals, "trust-principal", nil, "`ARNs` of roles, users or account roots that may assume the controller's role")
 	flags.StringSliceVar(&trust.OIDCProviders, "trust-oidc-provider", nil, "`ARNs` of OIDC providers through which the controller's ServiceAccount may assume it (IRSA)")
+	flags.StringVar(&trust.Namespace, "controller-namespace", identity.DefaultNamespace, "`namespace` of that ServiceAccount")
 	flags.BoolVar(&trust.PodIdentity, "trust-pod-identity", false, "let EKS Pod Identity assume it")
 	flags.BoolVar(&trust.ControlPlane, "controller-on-control-plane", false, "also give the controller's policy to the control-plane role")
 	return cmd

@@ -14,6 +14,14 @@ var _ = Describe("ballast iam --scoped", func() {
 			Equal(output("iam", "stack", "--scoped", "--cluster=dev", "--cluster=prod", "--subnet=subnet-0abcdef1", "--add-on-tag=a=b")))
 	})
 
+	DescribeTable("trusts the controller's ServiceAccount", func(flags, namespace string) {
+		Expect(output(strings.Fields("iam stack --trust-oidc-provider arn:aws:iam::123456789012:oidc-provider/example.com " + flags)...)).To(
+			ContainSubstring(`"system:serviceaccount:` + namespace + `:capa-controller-manager"`))
+	},
+		Entry("in CAPA's namespace", "", "capa-system"),
+		Entry("in another", "--controller-namespace Platform", "platform"),
+	)
+
 	It("prints each of the stack's policies by its name", func() {
 		flags := []string{"--scoped", "--cluster=prod", "--vpc=vpc-11111111", "--suffix="}
 		var stack struct {
@@ -51,6 +59,7 @@ var _ = Describe("ballast iam --scoped", func() {
 		Entry("one policy for two clusters", "policy cluster --scoped --cluster a,b", "name one in --cluster"),
 		Entry("a policy for nothing", "policy provided --scoped", "such as --vpc"),
 		Entry("a namespace", "stack --scoped --cluster default/prod", "without its namespace"),
+		Entry("a wildcard for the controller's namespace", "stack --controller-namespace *", "--controller-namespace"),
 		Entry("a wildcard for a cluster", "stack --scoped --cluster *", "--cluster"),
 		Entry("an empty name", "stack --scoped --cluster a,", "--cluster"),
 		Entry("a wildcard for an id", "stack --scoped --security-group sg-*", "--security-group"),

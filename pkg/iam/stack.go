@@ -1,14 +1,19 @@
 package iam
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"example.com/ballast/v3/pkg/identity"
 )
 
 const (
-	controllerServiceAccount = "system:serviceaccount:capa-system:capa-controller-manager"
+	controllerServiceAccount = "capa-controller-manager"
 
 	// maxTrustSize is IAM's default limit for a trust policy.
 	maxTrustSize = 2048
@@ -25,6 +30,8 @@ type Trust struct {
 	Principals []string
 	// OIDCProviders are the ARNs of providers that vouch for the controller's ServiceAccount (IRSA).
 	OIDCProviders []string
+	// Namespace is that ServiceAccount's. Empty is capa-system.
+	Namespace string
 	// PodIdentity trusts EKS Pod Identity.
 	PodIdentity bool
 	// ControlPlane also gives the controller's policy to the control-plane role, for clusters that manage themselves.
@@ -125,11 +132,16 @@ func (t Trust) policy(o Options) (Document, error) {
 		// A Pod Identity session passes its tags on, which takes TagSession.
 		d.Statement = append(d.Statement, trusting("AWS", sorted(t.Principals), "sts:AssumeRole", "sts:TagSession"))
 	}
+	namespace := cmp.Or(strings.ToLower(strings.TrimSpace(t.Namespace)), identity.DefaultNamespace)
+	if len(validation.IsDNS1123Label(namespace)) > 0 {
+		problems = append(problems, fmt.Errorf("--controller-namespace: %q is not a namespace: use up to 63 letters, digits and hyphens", t.Namespace))
+	}
+	subject := "system:serviceaccount:" + namespace + ":" + controllerServiceAccount
 	for _, provider := range sorted(t.OIDCProviders) {
 		problems = append(problems, o.checkARN("--trust-oidc-provider", provider, providerARN, "use the ARN of an IAM OIDC provider"))
 		_, issuer, _ := strings.Cut(provider, "/")
 		s := trusting("Federated", values{provider}, "sts:AssumeRoleWithWebIdentity")
-		s.Condition = condition{"StringEquals": {issuer + ":sub": {controllerServiceAccount}, issuer + ":aud": {"sts.amazonaws.com"}}}
+		s.Condition = condition{"StringEquals": {issuer + ":sub": {subject}, issuer + ":aud": {"sts.amazonaws.com"}}}
 		d.Statement = append(d.Statement, s)
 	}
 	if t.PodIdentity {
