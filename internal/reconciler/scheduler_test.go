@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/progress"
 	"example.com/ballast/v3/pkg/plan"
 )
@@ -148,6 +149,18 @@ var _ = Describe("A controller with two workers", func() {
 		Eventually(started).Should(ConsistOf(HavePrefix("rate-"), "deleted"))
 		close(release)
 		Eventually(started).Should(HaveLen(101))
+	})
+
+	It("puts a machine that it finds half made before the checks, and one that is ready among them", func() {
+		find("a", "rate-0", nil)
+		Eventually(started).Should(HaveLen(1))
+		for name, ready := range map[string]bool{"made": true, "half made": false} {
+			found := &infrav1.AWSMachine{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: name}, Status: infrav1.AWSMachineStatus{Ready: ready}}
+			kindHandler{Self(found)}.Create(context.Background(), event.CreateEvent{Object: found, IsInInitialList: true}, queue)
+		}
+		Eventually(started).Should(ContainElement("half made"))
+		Consistently(started).ShouldNot(ContainElement("made"))
+		close(release)
 	})
 
 	It("reconciles an edited object beside its check that waits, and then drops that check", func() {

@@ -100,7 +100,7 @@ func AddToManager(mgr ctrl.Manager, l *Loop, workers int) error {
 	watches := Watches(l)
 	scheduler, options := l.scheduled(workers)
 	b := ctrl.NewControllerManagedBy(mgr).Named(l.name).WithOptions(options).For(watches[0].Kind, builder.WithPredicates(watches[0].Predicate))
-	watches[0].Predicate = whenFoundDeleted
+	watches[0].Predicate = whenFoundUnfinished
 	byKind := map[reflect.Type]kindHandler{}
 	for _, w := range watches {
 		byKind[reflect.TypeOf(w.Kind)] = append(byKind[reflect.TypeOf(w.Kind)], w)
