@@ -55,7 +55,7 @@ func addFlags(fs *pflag.FlagSet) *options {
 	fs.IntVar(&o.workers.Machines, "awsmachine-concurrency", 10, "How many AWSMachines, and how many AWSMachinePools, of an account and region are reconciled at once.")
 	fs.DurationVar(&o.drainDeadline, "drain-deadline", controllers.DefaultDrainDeadline, "How long a deleted Machine may take to leave the load balancer or its target groups. With 0 it is terminated at once.")
 	fs.DurationVar(&o.syncPeriod, "sync-period", 10*time.Minute, "How often settled objects are checked against AWS.")
-	fs.DurationVar(&o.probeInterval, "endpoint-probe-interval", probe.DefaultInterval, "How often a connection is made to each cluster's endpoint, to notice an outage. With 0 only the periodic check notices one.")
+	fs.DurationVar(&o.probeInterval, "endpoint-probe-interval", probe.DefaultInterval, "How often a connection is made to each cluster's endpoint, to notice an outage. With 0 none is made, and Cluster API's own probe counts instead.")
 	fs.DurationVar(&o.readLag, "aws-read-lag", plan.DefaultReadLag, "How long a new AWS resource may take to show in lists, before it is taken for absent.")
 	fs.Float64Var(&o.rateShare, "aws-rate-share", 0.8, "The part of an account's rate limits that Ballast may use. The rest is left to its other users.")
 	fs.StringVar(&o.rateLimits, "aws-rate-limits", "", "Rate limits that differ from a new account's, as bucket=burst/rate,bucket=burst/rate.")

@@ -149,12 +149,9 @@ func addControllers(ctx context.Context, mgr ctrl.Manager, o *options) error {
 		SyncPeriod:    o.syncPeriod,
 		DrainDeadline: o.drainDeadline,
 		LookupHost:    net.DefaultResolver.LookupHost,
-		Reach:         endpoint.Reach,
+		Prober:        probe.New(o.probeInterval, clock.RealClock{}, endpoint.Reach),
 		WatchFilter:   o.watchFilter,
 		Failures:      &reconciler.Failures{},
-	}
-	if o.probeInterval > 0 {
-		shared.Prober = probe.New(o.probeInterval, shared.Clock, shared.Reach)
 	}
 	return errors.Join(
 		controllers.Setup(ctx, mgr, shared, o.workers), expcontrollers.Setup(mgr, shared, o.workers.Machines),

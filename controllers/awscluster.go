@@ -56,7 +56,7 @@ func clusterSteps(run *reconciler.Run[*infrav1.AWSCluster, *clusterv1.Cluster]) 
 	r := &clusterReconciler{run, desireCluster(run.Gates, run.Object, run.Cluster, run.ResourceOwner)}
 	return reconciler.Steps{
 		RepairStatus: r.repairStatus,
-		Converge:     []reconciler.Step{r.checkSpec, r.recordIntent, r.readMachineZones, r.Connect, r.converge, r.checkReach},
+		Converge:     []reconciler.Step{r.checkSpec, r.recordIntent, r.readMachineZones, r.Connect, r.converge},
 		TearDown:     []reconciler.Step{r.waitForMachines, r.checkSpecForTeardown, r.tearDown},
 		Kept:         r.keptForMachines,
 		Required:     r.requiredParts(),

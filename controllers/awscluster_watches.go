@@ -15,9 +15,7 @@ import (
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
 	"example.com/ballast/v3/internal/annotation"
 	"example.com/ballast/v3/internal/reconciler"
-	"example.com/ballast/v3/internal/validation"
 	"example.com/ballast/v3/pkg/autoscaling"
-	"example.com/ballast/v3/pkg/cluster"
 	"example.com/ballast/v3/pkg/feature"
 	"example.com/ballast/v3/pkg/securitygroup"
 )
@@ -30,13 +28,6 @@ func clusterWatches(s Shared) []reconciler.Watch {
 				annotation.Protected(c))
 		}, func(_ context.Context, c *clusterv1.Cluster) []ctrl.Request {
 			return reconciler.Referenced(c, c.Spec.InfrastructureRef, "AWSCluster")
-		}),
-		reconciler.On(remoteProbe, func(ctx context.Context, c *clusterv1.Cluster) []ctrl.Request {
-			_, awsCluster, _ := reconciler.ClusterObjects(ctx, s.Store, client.ObjectKeyFromObject(c))
-			if s.Prober != nil || awsCluster == nil || remoteProbe(c) == "" || validation.AdmitsEveryone(cluster.Desire(awsCluster, c).Spec) {
-				return nil
-			}
-			return reconciler.Named(awsCluster, awsCluster.Name)
 		}),
 		reconciler.On(reconciler.HalfReady, func(_ context.Context, c *infrav1.AWSCluster) []ctrl.Request {
 			if !reconciler.HalfReady(c) {

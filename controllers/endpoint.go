@@ -23,6 +23,8 @@ import (
 	"example.com/ballast/v3/pkg/plan"
 )
 
+const reachPart plan.Part = infrav1.EndpointReachableCondition
+
 // Endpoints tells shared.Prober which clusters to probe, and writes what it finds to their AWSClusters. It is keyed by Cluster,
 // and never calls AWS, so an outage is reported whatever state the account is in. The other three loops repair it.
 func Endpoints(shared Shared, clusters, membership, machines *Loop) *Loop {
@@ -122,6 +124,23 @@ func reportReach(owner *clusterv1.Cluster, c *infrav1.AWSCluster, result probe.R
 		report.Cover(reachPart)
 	}
 	return report
+}
+
+func unreachable(message string) plan.Blocker {
+	return plan.Blocker{Part: reachPart, Severity: plan.Noted, Reason: infrav1.UnreachableReason, Message: message}
+}
+
+func allowListRemedy(c *infrav1.AWSCluster) string {
+	return fmt.Sprintf("Only the sources in ingressRules are admitted: add the management cluster's outgoing addresses, for port %d", c.Spec.ControlPlaneEndpoint.Port)
+}
+
+// remoteProbe returns what Cluster API says of its connection to a cluster that it has once reached, or "".
+func remoteProbe(owner *clusterv1.Cluster) metav1.ConditionStatus {
+	probe := meta.FindStatusCondition(owner.Status.Conditions, clusterv1.ClusterRemoteConnectionProbeCondition)
+	if probe == nil || !ptr.Deref(owner.Status.Initialization.ControlPlaneInitialized, false) {
+		return ""
+	}
+	return probe.Status
 }
 
 // write bypasses the cache, which may not show the last write yet, unless that shows nothing to change. A nil report removes the condition.

@@ -1,6 +1,7 @@
 package controllers_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -301,17 +302,27 @@ var _ = Describe("An outage of an endpoint", func() {
 		Expect(r.live.Within(time.Minute, func() bool { return !r.reported() })).To(BeTrue())
 	})
 
-	It("names the allow-list that shuts the management cluster out", func() {
-		r := run(balanced)
-		r.Edit(r.aws, func() {
-			r.aws.Spec.ControlPlaneLoadBalancer = &infrav1.LoadBalancerSpec{IngressRules: []infrav1.IngressRule{
-				{Description: "office", Protocol: "tcp", FromPort: 6443, ToPort: 6443, CIDRBlocks: []string{"198.51.100.0/24"}},
-			}}
-		})
+	DescribeTable("names the allow-list that shuts the management cluster out, until that is mended", func(port int, source string) {
+		r, management := run(balanced), fakeaws.ManagementAddress.String()+"/32"
+		allow := func(port int32, source string) {
+			r.Edit(r.aws, func() {
+				r.aws.Spec.ControlPlaneLoadBalancer = &infrav1.LoadBalancerSpec{IngressRules: []infrav1.IngressRule{
+					{Description: "office", Protocol: "tcp", FromPort: port, ToPort: port, CIDRBlocks: []string{source}},
+				}}
+			})
+		}
+		allow(int32(port), cmp.Or(source, management))
 		r.expectReport()
 		Expect(r.reachable()).To(ContainSubstring("add the management cluster's outgoing addresses, for port 6443"))
 		Expect(r.Condition(r.aws, infrav1.ReadyCondition)).To(HavePrefix("True"))
-	})
+
+		allow(6443, management)
+		r.live.For(2 * time.Minute)
+		Expect(r.reachable()).To(HavePrefix("True"))
+	},
+		Entry("by its sources", 6443, "198.51.100.0/24"),
+		Entry("by its port", 8132, ""),
+	)
 
 	DescribeTable("is only reported", func(ctx context.Context, annotation string) {
 		r := run(balanced)
@@ -430,8 +441,8 @@ var _ = Describe("The probes of an endpoint", func() {
 		Expect(r.reachable()).To(BeEmpty())
 	})
 
-	It("leave a kubeconfig's own proxy to Cluster API's probe", func(ctx context.Context) {
-		r.addKubeconfig("{server: 'https://inside.example.com', proxy-url: 'socks5://proxy.example.com'}")
+	DescribeTable("leave it to Cluster API's probe", func(ctx context.Context, arrange func()) {
+		arrange()
 		answer(never)
 		r.live = r.Live()
 		r.live.For(time.Minute)
@@ -442,7 +453,12 @@ var _ = Describe("The probes of an endpoint", func() {
 		Expect(r.reported()).To(BeTrue())
 		Expect(r.answers()).To(BeTrue())
 		Expect(addresses).To(BeEmpty())
-	})
+	},
+		Entry("if the kubeconfig has a proxy of its own", func() {
+			r.addKubeconfig("{server: 'https://inside.example.com', proxy-url: 'socks5://proxy.example.com'}")
+		}),
+		Entry("if they are turned off", func() { r.ProbeInterval = 0 }),
+	)
 
 	DescribeTable("leave a cluster alone", func(edit func()) {
 		r.Edit(r.owner, edit)

@@ -5,9 +5,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,7 +12,6 @@ import (
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/controllers"
 	expv1 "example.com/ballast/v3/exp/api/v1beta2"
-	"example.com/ballast/v3/test/fakeaws"
 	"example.com/ballast/v3/test/world"
 )
 
@@ -114,59 +110,5 @@ var _ = Describe("Guards", func() {
 		w.Delete(controlPlane.Core)
 		w.Settle()
 		Expect(w.Refresh(controlPlane.Core)).To(BeFalse())
-	})
-
-	Context("with an allow-list", func() {
-		allow := func(port int32, cidr string) {
-			w.Edit(awsCluster, func() {
-				awsCluster.Spec.ControlPlaneLoadBalancer = &infrav1.LoadBalancerSpec{IngressRules: []infrav1.IngressRule{
-					{Description: "office", Protocol: "tcp", FromPort: port, ToPort: port, CIDRBlocks: []string{cidr}},
-				}}
-			})
-			w.Settle()
-		}
-		probeSays := func(status metav1.ConditionStatus) {
-			w.Edit(owner, func() {
-				owner.Status.Initialization.ControlPlaneInitialized = new(true)
-				meta.SetStatusCondition(&owner.Status.Conditions, metav1.Condition{Type: clusterv1.ClusterRemoteConnectionProbeCondition, Status: status, Reason: "Probed"})
-			})
-		}
-		addKubeconfig := func(host string) {
-			w.Create(&corev1.Secret{
-				ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "demo-kubeconfig"}, Data: map[string][]byte{"value": []byte("server: https://" + host + ":6443")},
-			})
-		}
-		management := fakeaws.ManagementAddress.String() + "/32"
-
-		It("report that the management cluster is shut out, although Cluster API's connection lives on", func() {
-			w.Refresh(awsCluster)
-			addKubeconfig(awsCluster.Spec.ControlPlaneEndpoint.Host)
-			probeSays(metav1.ConditionTrue)
-			allow(8132, management)
-			Expect(w.Condition(awsCluster, infrav1.EndpointReachableCondition)).To(And(HavePrefix("False"), ContainSubstring("for port 6443")))
-			Expect(w.Condition(awsCluster, infrav1.ReadyCondition)).To(HavePrefix("True"))
-			Expect(w.Manager.Events).To(ContainElement(ContainSubstring(infrav1.UnreachableReason)))
-			expectSilence(w)
-			w.Idle = true
-			expectSilence(w)
-			w.Idle = false
-
-			allow(6443, management)
-			Expect(w.Condition(awsCluster, infrav1.EndpointReachableCondition)).To(HavePrefix("True"))
-			w.Edit(awsCluster, func() { awsCluster.Spec.ControlPlaneLoadBalancer = nil })
-			w.Settle()
-			w.Refresh(awsCluster)
-			Expect(meta.FindStatusCondition(awsCluster.Status.Conditions, infrav1.EndpointReachableCondition)).To(BeNil())
-		})
-
-		It("go by Cluster API's probe if the management cluster has a way of its own", func() {
-			addKubeconfig("inside.example.com")
-			probeSays(metav1.ConditionTrue)
-			allow(6443, "198.51.100.0/24")
-			Expect(w.Condition(awsCluster, infrav1.EndpointReachableCondition)).To(HavePrefix("True"))
-			Expect(w.WokenBy(func() { probeSays(metav1.ConditionFalse) })).To(HaveLen(1))
-			w.Settle()
-			Expect(w.Condition(awsCluster, infrav1.EndpointReachableCondition)).To(HavePrefix("False"))
-		})
 	})
 })

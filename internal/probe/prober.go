@@ -59,8 +59,12 @@ type Prober struct {
 	overloaded time.Duration
 }
 
-// New returns a Prober that has no clusters yet. reach makes one connection.
+// New returns a Prober that has no clusters yet. reach makes one connection. With an interval of 0 it makes none, and goes by
+// Cluster API's signs of life alone.
 func New(interval time.Duration, clock clock.PassiveClock, reach func(ctx context.Context, address string) error) *Prober {
+	if interval == 0 {
+		interval, reach = DefaultInterval, nil
+	}
 	return &Prober{
 		interval: interval, clock: clock, reach: reach, jitter: rand.New(rand.NewPCG(1, 1)),
 		clusters: map[types.NamespacedName]*state{}, accounts: map[place]*allowance{},
@@ -152,6 +156,9 @@ func (p *Prober) attempt(ctx context.Context, s *state, overloadedBefore time.Du
 
 // addressOf goes by the last answer, or else by the endpoint, while Kubernetes gives none.
 func (p *Prober) addressOf(ctx context.Context, s *state) string {
+	if p.reach == nil {
+		return ""
+	}
 	p.mu.Lock()
 	now, published, address := p.clock.Now(), s.cluster.Endpoint, s.address
 	first, stale := s.addressReadAt.IsZero(), s.addressIsStale(now)

@@ -51,9 +51,7 @@ type Shared struct {
 	DrainDeadline time.Duration
 	// LookupHost resolves a load balancer's name where the spec asks for that check.
 	LookupHost func(ctx context.Context, host string) ([]string, error)
-	// Reach, if set, fails unless a new connection to a cluster's endpoint, as host:port, works.
-	Reach func(ctx context.Context, address string) error
-	// Prober, if set, connects to every endpoint all the time, and reconciles then do not use Reach.
+	// Prober, if set, notices outages. Without it only the periodic check does.
 	Prober *probe.Prober
 	// WatchFilter, if set, limits the reconcilers to objects with that value in the watch-filter label.
 	WatchFilter string

@@ -67,6 +67,8 @@ type World struct {
 
 	// Prober is nil until Live.
 	Prober *probe.Prober
+	// ProbeInterval counts from the next Live.
+	ProbeInterval time.Duration
 	// Reach, if set, stands in for the fake's routes and rules.
 	Reach func(address string) error
 
@@ -106,6 +108,7 @@ func Open() *World {
 	w.EC2, w.ELBv2 = ec2.NewFromConfig(w.AWS.InProcessUserConfig(Region)), elbv2.NewFromConfig(w.AWS.InProcessUserConfig(Region))
 	w.AutoScaling, w.Gates = autoscaling.NewFromConfig(w.AWS.InProcessUserConfig(Region)), feature.NewGates()
 	Expect(w.Gates.Set(string(feature.MachinePoolMachines) + "=true")).To(Succeed())
+	w.ProbeInterval = probe.DefaultInterval
 	w.Restart()
 	return w
 }
@@ -131,10 +134,9 @@ func (w *World) Restart() {
 		SyncPeriod:    SyncPeriod,
 		DrainDeadline: controllers.DefaultDrainDeadline,
 		LookupHost:    w.lookupHost,
-		Reach:         w.reach,
 	}
 	if w.Prober != nil {
-		w.Prober = probe.New(probe.DefaultInterval, w.Clock, w.reach)
+		w.Prober = probe.New(w.ProbeInterval, w.Clock, w.reach)
 		shared.Prober = w.Prober
 	}
 	w.Failures = &reconciler.Failures{}
