@@ -9,6 +9,7 @@ import (
 
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"example.com/ballast/v3/internal/cpu"
 	"example.com/ballast/v3/internal/progress"
 )
 
@@ -174,7 +175,12 @@ func (s *scheduler) start(j *job) bool {
 	s.move(j, running)
 	j.watchdog = time.AfterFunc(s.patienceWith(j), func() { s.noteStuck(j) })
 	s.active.Add(1)
-	go j.run()
+	go func(urgent bool) {
+		if !urgent {
+			cpu.MakeWay()
+		}
+		j.run()
+	}(j.urgent)
 	return true
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"example.com/ballast/v3/internal/cpu"
 	"example.com/ballast/v3/internal/progress"
 )
 
@@ -72,8 +73,25 @@ func (t *decodingTurn) receive(ctx context.Context, in middleware.DeserializeInp
 	}
 	if len(body) >= longAnswer {
 		t.take(ctx, progress.ForCore)
+		response.Body = io.NopCloser(&yieldingReader{Reader: response.Body})
 	}
 	return out, metadata, nil
+}
+
+// yieldingReader has its decoder make way for other work every few milliseconds.
+type yieldingReader struct {
+	io.Reader
+	sinceYield int
+}
+
+func (r *yieldingReader) Read(into []byte) (int, error) {
+	if r.sinceYield >= longAnswer {
+		r.sinceYield = 0
+		cpu.MakeWay()
+	}
+	n, err := r.Reader.Read(into)
+	r.sinceYield += n
+	return n, err
 }
 
 // take waits for a place, unless the call still has one, and keeps it for a time at most.
