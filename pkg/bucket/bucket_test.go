@@ -166,6 +166,24 @@ var _ = Describe("The bucket", func() {
 		Expect(aws.Fake.Inventory()).To(BeZero())
 	})
 
+	It("is named, and not deleted, if it leaves the spec before it is tagged", func() {
+		aws.Fake.Inject(fakeaws.Fault{Action: "PutBucketTagging", Code: "AccessDenied"})
+		Eventually(func() int {
+			c.Reconcile()
+			return aws.Fake.Inventory().Buckets
+		}).Should(Equal(1))
+		aws.Fake.ClearFaults()
+		c.Spec.S3Bucket = nil
+		const note = "LeftBehind: bucket data has left spec.s3Bucket and has no owner tag"
+		Expect(account.Blockers(c.Settle())).To(And(ContainSubstring(note), Not(ContainSubstring("it is deleted with the cluster"))))
+		Eventually(func() string {
+			report, _ := c.TearDownOnce()
+			return account.Blockers(report)
+		}).Should(ContainSubstring(note))
+		c.Delete()
+		Expect(aws.Fake.Inventory()).To(Equal(fakeaws.Inventory{Buckets: 1}))
+	})
+
 	DescribeTable("is usable", func(status metav1.ConditionStatus, reason string, usable bool) {
 		Expect(bucket.Usable([]metav1.Condition{{Type: string(bucket.Part), Status: status, Reason: reason}})).To(Equal(usable))
 	},

@@ -24,6 +24,8 @@ const (
 	foreign
 	// blank has no tag, policy or object. S3 makes buckets so, and a crash can come before the tags.
 	blank
+	// unproven is blank and has left the spec, so nothing shows whether this cluster made it.
+	unproven
 	ours
 )
 
@@ -70,7 +72,10 @@ func ObserveFormer(ctx context.Context, reader cloud.Reader, d Desired) ([]*Obse
 			return nil, err
 		}
 		// The spec no longer names this bucket, so only our own tags count.
-		if d.Owner.Claim(o.tags) == naming.Ours {
+		if o.status == blank {
+			o.status = unproven
+		}
+		if o.status == unproven || d.Owner.Claim(o.tags) == naming.Ours {
 			all = append(all, o)
 		}
 	}

@@ -65,15 +65,28 @@ func planTags(p *plan.Plan, part plan.Part, d Desired, o *Observed) {
 
 // PlanFormer reports buckets that have left the spec. They stay, since a booting machine may still read from one.
 func PlanFormer(former []*Observed) (p plan.Plan) {
-	if names := lists.Map(former, (*Observed).Name); len(names) > 0 {
+	if names := lists.Map(reportUnproven(&p, former), (*Observed).Name); len(names) > 0 {
 		p.Note(plan.Leftovers, infrav1.LeftBehindReason, "bucket %s has left spec.s3Bucket: it is deleted with the cluster, unless you delete it sooner", plan.List(names))
 	}
 	return p
 }
 
+// reportUnproven names the buckets that may be the user's, and returns the others.
+func reportUnproven(p *plan.Plan, buckets []*Observed) (ours []*Observed) {
+	for _, o := range buckets {
+		if o.status != unproven {
+			ours = append(ours, o)
+			continue
+		}
+		p.Note(plan.Leftovers, infrav1.LeftBehindReason,
+			"bucket %s has left spec.s3Bucket and has no owner tag, so it is not deleted with the cluster: it is empty, so delete it unless you need it", o.name)
+	}
+	return ours
+}
+
 // PlanTeardown returns the changes that empty and delete our buckets.
 func PlanTeardown(buckets []*Observed) (p plan.Plan) {
-	for _, o := range buckets {
+	for _, o := range reportUnproven(&p, buckets) {
 		for _, version := range o.versions {
 			p.Add(plan.Change{
 				Part: Part, Action: plan.Delete, Risk: plan.Destroys, Kind: "S3 object", Name: "s3://" + o.name + "/" + version.Key, Detail: "version " + version.ID,

@@ -10,6 +10,7 @@ import (
 
 	infrav1 "example.com/ballast/v3/api/v1beta2"
 	"example.com/ballast/v3/internal/reconciler"
+	"example.com/ballast/v3/pkg/cloud"
 	"example.com/ballast/v3/pkg/identity"
 	"example.com/ballast/v3/pkg/kube"
 	"example.com/ballast/v3/pkg/orphans"
@@ -44,7 +45,7 @@ func (s *slips) end(before fakeaws.Inventory) {
 		s.failf("%s stands, though the credentials are right and no finalizer was dropped", nameOf(standing[0]))
 	}
 	for _, l := range left {
-		if !s.mayLeak(l.maker) && len(inCluster(s.cluster(l.maker), standing)) == 0 {
+		if !s.mayLeak(l.maker) && !s.isUnprovenBucket(l) && len(inCluster(s.cluster(l.maker), standing)) == 0 {
 			s.failf("%s is gone, and has left %s %s in account %s", l.maker, l.kind, l.id, l.account)
 		}
 	}
@@ -68,6 +69,16 @@ func (s *slips) mayLeak(key client.ObjectKey) bool {
 	return s.mayHaveForgotten(key) || slices.ContainsFunc(slices.Collect(maps.Values(s.unguarded)), func(object client.Object) bool {
 		return reconciler.ClusterKeyOf(object) == key && s.originals[client.ObjectKeyFromObject(object)] == nil
 	})
+}
+
+// isUnprovenBucket is true of a bucket that left the spec between its creation and its tags.
+func (s *slips) isUnprovenBucket(l leftover) bool {
+	if l.kind != "bucket" || s.cluster(l.maker).aws.Spec.S3Bucket != nil && s.cluster(l.maker).aws.Spec.S3Bucket.Name == l.id {
+		return false
+	}
+	config := s.AWS.InProcessUserConfig(world.Region)
+	config.Credentials = fakeaws.Credentials(l.account)
+	return len(must(cloud.NewClients(config, nil).Fresh().Bucket(ctx, l.id, nil)).Tags) == 0
 }
 
 // isDeniedItsZone is true of a cluster that names a hosted zone of another account, and no identity for it.
