@@ -127,7 +127,8 @@ test-unit-race: ## Run the in-process suites with the race detector (RACE_PACKAG
 	go test -race -timeout 30m $(RACE_PACKAGES)
 	go test -race ./test/faults -rapid.checks=12 -sweep.every=997 # a small share, since they reconcile one object at a time
 
-e2e = go test -count=1 -timeout 60m -tags e2e $(1) -v -ginkgo.v -ginkgo.fail-on-empty -ginkgo.fail-on-pending
+# All end-to-end specs take over an hour on two cores, which is where Ginkgo would stop them.
+e2e = go test -count=1 -timeout 4h -tags e2e $(1) -v -ginkgo.timeout=4h -ginkgo.v -ginkgo.fail-on-empty -ginkgo.fail-on-pending
 
 .PHONY: test-upgrade
 test-upgrade: core-programs ## Check that the manager picks up what the released one left
