@@ -2,6 +2,7 @@ package fakeaws
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -41,6 +42,18 @@ func (r *region) complete(m *member, hook, result string) {
 	if clear(m.pendingHooks); m.stays() {
 		r.startTransition(m.group, m, terminating)
 	}
+}
+
+// WaitsForHook reports whether a lifecycle hook still holds an instance, which AWS's own reads do not tell.
+func (s *Server) WaitsForHook(instanceID, hook string) (waits bool) {
+	s.locked(func() {
+		for _, r := range s.regions {
+			if i := r.instances.items[instanceID]; i != nil && i.group != nil {
+				waits = slices.ContainsFunc(i.group.members, func(m *member) bool { return m.instance == i && m.pendingHooks[hook] })
+			}
+		}
+	})
+	return waits
 }
 
 // putHook keeps the settings of an existing hook that it is not given.

@@ -136,20 +136,20 @@ func (r *run) checkDrained(c *cluster, call fakeaws.Call) {
 		return
 	}
 	for _, m := range r.MachinesOf(c.pool.Core) {
-		if id := path.Base(m.Spec.ProviderID); m.DeletionTimestamp.IsZero() && slices.Contains(call.Resources, id) && r.isLetGo(id, call) {
+		id := path.Base(m.Spec.ProviderID)
+		// The call may be for the join hook of an instance that a scale-down or a refresh has overtaken.
+		if m.DeletionTimestamp.IsZero() && slices.Contains(call.Resources, id) && r.isTerminating(id) && !r.AWS.WaitsForHook(id, expv1.DrainHookName) {
 			r.failf("%s was let go before its node was drained", m.Spec.ProviderID)
 		}
 	}
 }
 
-// isLetGo tells an instance that is let go from one that is let into service. AWS refuses the latter once a scale-down
-// has overtaken it, and goes on holding the instance for its drain.
-func (r *run) isLetGo(id string, call fakeaws.Call) bool {
+// isTerminating tells an instance that is let go from one that is let into service.
+func (r *run) isTerminating(id string) bool {
 	for _, g := range must(r.AutoScaling.DescribeAutoScalingGroups(ctx, nil)).AutoScalingGroups {
 		for _, i := range g.Instances {
 			if *i.InstanceId == id {
-				stillHeld := call.ErrorCode != "" && i.LifecycleState == "Terminating:Wait"
-				return strings.HasPrefix(string(i.LifecycleState), "Terminat") && !stillHeld
+				return strings.HasPrefix(string(i.LifecycleState), "Terminat")
 			}
 		}
 	}

@@ -84,12 +84,24 @@ func (s *slips) restoreCredentials(t *tenant) {
 			continue
 		}
 		s.editSpec(c, func(spec *infrav1.AWSClusterSpec) {
-			// One that was made while the credentials led elsewhere lives there.
-			if spec.IdentityRef = new(t.identity); cmp.Or(s.homes[c.key], c.aws.Status.Account, annotation.Account.Get(c.aws)) == t.wrongAccount {
-				spec.IdentityRef = new(t.roleRef(t.wrongAccount))
-			}
+			spec.IdentityRef = t.identityFor(cmp.Or(s.homes[c.key], c.aws.Status.Account, annotation.Account.Get(c.aws)))
 		})
 	}
+	// A copy that has lost its status may not know that it is one, and then needs credentials to be deleted.
+	for _, object := range s.infrastructure() {
+		copied, isCluster := object.(*infrav1.AWSCluster)
+		if isCluster && copied.Namespace == t.namespace && s.originals[client.ObjectKeyFromObject(copied)] != nil && s.lostStatus[nameOf(copied)] {
+			s.submit(copied, func() { copied.Spec.IdentityRef = t.identityFor(annotation.Account.Get(copied)) })
+		}
+	}
+}
+
+// identityFor leads to a cluster's account. One that was made while the credentials led elsewhere lives there.
+func (t *tenant) identityFor(account string) *infrav1.IdentityReference {
+	if account == t.wrongAccount {
+		return new(t.roleRef(t.wrongAccount))
+	}
+	return new(t.identity)
 }
 
 func (s *slips) pointKey(t *tenant, account string) {
